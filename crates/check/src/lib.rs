@@ -1,0 +1,31 @@
+//! One check of a claim, from the selection to the badge. There is no I/O here: see [`services`].
+//!
+//! [`run`] emits [`Event`]s that fold into a [`Report`]. Given a report that is partly filled, it
+//! does only what is missing, which is how a check is retried or resumed.
+
+pub mod affect;
+pub mod badge;
+pub mod camps;
+pub mod debate;
+pub mod evidence;
+mod failure;
+mod pipeline;
+pub mod profile;
+mod prompts;
+pub mod ratings;
+mod report;
+mod request;
+pub mod resilience;
+pub mod robustness;
+pub mod ruling;
+pub mod services;
+mod session;
+mod stages;
+#[cfg(feature = "testing")]
+pub mod testing;
+pub mod text;
+
+pub use failure::{Cause, Failure, Result};
+pub use pipeline::{look_deeper, run, same_camp_effect};
+pub use report::{Claim, Event, FORMAT, METHOD, Report, SetAside, Stage, Status};
+pub use request::*;

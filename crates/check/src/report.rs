@@ -1,0 +1,289 @@
+//! The record of a check, and the events that build it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::debate::{Part, Side, Turn};
+use crate::evidence::Evidence;
+use crate::ratings::{Insight, Rating, Setup};
+use crate::robustness::Robustness;
+use crate::ruling::{Opinion, Ruling};
+use crate::services::Usage;
+use crate::{Failure, Request};
+
+/// The version of the stored shape.
+pub const FORMAT: u32 = 1;
+/// The version of the prompts and the scoring.
+pub const METHOD: u32 = 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Claim,
+    Evidence,
+    SingleAgent,
+    Advocate,
+    Destructor,
+    AdvocateRebuttal,
+    DestructorRebuttal,
+    AdvocateCrux,
+    DestructorCrux,
+    Judge,
+    Camps,
+    Reframing,
+    Insight,
+}
+
+impl Stage {
+    pub fn of_turn(side: Side, part: Part) -> Self {
+        match (side, part) {
+            (Side::Advocate, Part::Opening) => Self::Advocate,
+            (Side::Destructor, Part::Opening) => Self::Destructor,
+            (Side::Advocate, Part::Rebuttal(_)) => Self::AdvocateRebuttal,
+            (Side::Destructor, Part::Rebuttal(_)) => Self::DestructorRebuttal,
+            (Side::Advocate, Part::Crux) => Self::AdvocateCrux,
+            (Side::Destructor, Part::Crux) => Self::DestructorCrux,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Claim => "Reading the claim",
+            Self::Evidence => "Finding sources",
+            Self::SingleAgent => "First reading",
+            Self::Advocate => "Advocate",
+            Self::Destructor => "Destructor",
+            Self::AdvocateRebuttal => "Advocate's rebuttal",
+            Self::DestructorRebuttal => "Destructor's rebuttal",
+            Self::AdvocateCrux => "Advocate's crux",
+            Self::DestructorCrux => "Destructor's crux",
+            Self::Judge => "Judge",
+            Self::Camps => "Asking the camps",
+            Self::Reframing => "Showing the camps the verdict",
+            Self::Insight => "Looking deeper",
+        }
+    }
+}
+
+/// Why a text gets no verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SetAside {
+    Opinion,
+    Joke,
+    Prediction,
+    Question,
+    PrivatePerson,
+}
+
+impl SetAside {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Opinion => "Opinion",
+            Self::Joke => "Joke",
+            Self::Prediction => "Prediction",
+            Self::Question => "Question",
+            Self::PrivatePerson => "About a private person",
+        }
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Opinion => "This reads as an opinion, which evidence cannot settle.",
+            Self::Joke => "This reads as a joke, and asserts no fact.",
+            Self::Prediction => "This is about the future, so there is nothing to check yet.",
+            Self::Question => "This asks a question, and asserts no fact.",
+            Self::PrivatePerson => "Allegations about private people get no search, debate or verdict.",
+        }
+    }
+}
+
+/// What is being checked.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Claim {
+    pub text: String,
+    pub language: String,
+    /// The model's translation, where the claim is in another language than English.
+    pub english: Option<String>,
+    /// The selection's further claims. Each needs a check of its own.
+    pub others: Vec<String>,
+    pub set_aside: Option<SetAside>,
+}
+
+impl Claim {
+    pub fn in_english(&self) -> &str {
+        self.english.as_deref().unwrap_or(&self.text)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Status {
+    Running,
+    Done,
+    Failed { stage: Stage, failure: Failure },
+    Cancelled,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    /// A run begins, on these models.
+    Began(Vec<String>),
+    Started(Stage),
+    /// A stage's whole text so far.
+    Text(Stage, String),
+    Finished(Stage),
+    Spent(Usage),
+    /// Something that the reader should know, and that does not stop the check.
+    Notice(String),
+    Claim(Claim),
+    Evidence(Evidence),
+    SingleAgent(Opinion),
+    Turn(Turn),
+    Ruling(Ruling),
+    Setup(Setup),
+    Rating(Rating),
+    Robustness(Robustness),
+    Insight(Insight),
+    Ended(Status),
+}
+
+impl Event {
+    /// Whether the event holds work that would have to be done again if it were lost.
+    pub fn is_durable(&self) -> bool {
+        !matches!(
+            self,
+            Self::Started(_) | Self::Text(..) | Self::Finished(_) | Self::Spent(_) | Self::Notice(_)
+        )
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    pub method: u32,
+    pub created: Timestamp,
+    pub request: Request,
+    pub status: Status,
+    pub models: Vec<String>,
+    pub usage: Usage,
+    pub notices: Vec<String>,
+    pub claim: Option<Claim>,
+    pub evidence: Option<Evidence>,
+    /// The same model's answer to one careful prompt, with no debate.
+    pub single_agent: Option<Opinion>,
+    pub turns: Vec<Turn>,
+    pub ruling: Option<Ruling>,
+    pub setup: Option<Setup>,
+    pub ratings: Vec<Rating>,
+    pub robustness: Option<Robustness>,
+    pub insight: Option<Insight>,
+    /// The stages under way, with their text so far.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub live: BTreeMap<Stage, String>,
+}
+
+impl Report {
+    pub fn new(request: Request, created: Timestamp) -> Self {
+        Self {
+            format: FORMAT,
+            method: METHOD,
+            created,
+            request,
+            status: Status::Running,
+            models: Vec::new(),
+            usage: Usage::default(),
+            notices: Vec::new(),
+            claim: None,
+            evidence: None,
+            single_agent: None,
+            turns: Vec::new(),
+            ruling: None,
+            setup: None,
+            ratings: Vec::new(),
+            robustness: None,
+            insight: None,
+            live: BTreeMap::new(),
+        }
+    }
+
+    pub fn apply(&mut self, event: Event) {
+        match event {
+            Event::Began(models) => {
+                self.status = Status::Running;
+                self.live.clear();
+                models.into_iter().for_each(|model| push_new(&mut self.models, model));
+            }
+            Event::Started(stage) => drop(self.live.insert(stage, String::new())),
+            Event::Text(stage, text) => drop(self.live.insert(stage, text)),
+            Event::Finished(stage) => drop(self.live.remove(&stage)),
+            Event::Spent(usage) => self.usage += usage,
+            Event::Notice(notice) => push_new(&mut self.notices, notice),
+            Event::Claim(claim) => self.claim = Some(claim),
+            Event::Evidence(evidence) => self.evidence = Some(evidence),
+            Event::SingleAgent(opinion) => self.single_agent = Some(opinion),
+            Event::Turn(turn) => {
+                self.turns.push(turn);
+                self.turns.sort_by_key(|turn| (turn.part, turn.side));
+            }
+            Event::Ruling(ruling) => self.ruling = Some(ruling),
+            Event::Setup(setup) => self.setup = Some(setup),
+            Event::Rating(rating) => {
+                self.ratings.push(rating);
+                self.ratings.sort_by_key(|rating| rating.cell);
+            }
+            Event::Robustness(robustness) => self.robustness = Some(robustness),
+            Event::Insight(insight) => self.insight = Some(insight),
+            Event::Ended(status) => {
+                self.status = status;
+                self.live.clear();
+            }
+        }
+    }
+
+    /// The claim being checked, or the selection until that is known.
+    pub fn claim_text(&self) -> &str {
+        self.claim.as_ref().map_or(self.request.text.trim(), |claim| &claim.text)
+    }
+
+    pub fn passages(&self) -> &[crate::evidence::Passage] {
+        self.evidence.as_ref().map_or(&[], |evidence| &evidence.passages)
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.status {
+            Status::Failed { failure, .. } => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// Whether a debater quoted a source and the quote was found in it.
+    pub fn has_verified_source(&self) -> bool {
+        self.turns.iter().flat_map(|turn| &turn.quotes).any(|quote| quote.passage.is_some())
+    }
+
+    /// Drops the ratings, so that the next run asks these camps.
+    pub fn set_camps(&mut self, pair: crate::camps::Pair) {
+        self.request.options.camps = Some(pair);
+        self.request.human_ratings.clear();
+        self.ratings.clear();
+        (self.setup, self.robustness, self.insight, self.status) = (None, None, None, Status::Running);
+    }
+
+    /// Drops all that depends on D, so that the next run scores the claim with an expert's.
+    pub fn set_expert(&mut self, expert: Option<f64>) -> crate::Result<()> {
+        self.request.expert = expert.map(|d| acrd::unit("expert", d)).transpose()?;
+        self.ratings.retain(|rating| !rating.cell.informed);
+        (self.robustness, self.insight, self.status) = (None, None, Status::Running);
+        Ok(())
+    }
+}
+
+fn push_new(list: &mut Vec<String>, item: String) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}

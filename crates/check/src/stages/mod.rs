@@ -1,0 +1,9 @@
+//! The stages that ask a model or a source. Each does nothing if its result is already in the report.
+
+pub mod claim;
+pub mod debate;
+pub mod evidence;
+pub mod insight;
+pub mod judge;
+pub mod reframing;
+pub mod setup;

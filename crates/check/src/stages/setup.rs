@@ -1,0 +1,106 @@
+//! What the camps will be shown: the pair, the rewordings and the speakers.
+
+use crate::ratings::{Framing, Likeness, Rejected, Setup};
+use crate::services::similarity;
+use crate::session::Session;
+use crate::text::guard::{self, Difference};
+use crate::text::words;
+use crate::{Result, Scope, camps, prompts};
+
+/// True rewordings score from about 0.73 up.
+const ON_TOPIC: f64 = 0.7;
+/// Without the embedder: the share of the claim's keywords that a rewording must keep.
+const ON_TOPIC_BY_WORDS: f64 = 0.6;
+const PLAIN_ROLE: &str = "a commentator";
+
+pub async fn prepare(session: &Session<'_>) -> Result<Setup> {
+    let claim = session.claim().in_english().to_owned();
+    let options = &session.request.options;
+    let pair = options.camps.clone().map_or_else(|| camps::pick(&claim, &[]), Ok)?.sorted();
+    let mut setup = Setup {
+        pair,
+        wordings: vec![claim.clone()],
+        rejected: Vec::new(),
+        role: PLAIN_ROLE.into(),
+        likeness: None,
+    };
+    if options.scope == Scope::Baseline {
+        return Ok(setup);
+    }
+    // The calls come one after the other, so that each finds the claim in a local server's cache.
+    for text in session.list(&prompts::reword(&claim, options.trials - 1), options.trials - 1, &claim).await?
+    {
+        match objection(session, &claim, &text).await {
+            Some(reason) => setup.rejected.push(Rejected { text, reason: reason.into() }),
+            None if setup.wordings.iter().any(|known| words::words(known) == words::words(&text)) => {}
+            None => setup.wordings.push(text),
+        }
+    }
+    if setup.wordings.len() == 1 {
+        session.notice(
+            "No rewording kept the claim's meaning, so the trials differ only in how the camps were asked.",
+        );
+    }
+    let roles = session.list(&prompts::role(&claim), 1, "").await?;
+    setup.role = roles.first().and_then(|role| as_role(role, &claim)).unwrap_or(setup.role);
+    setup.likeness = likeness(session, &setup).await;
+    Ok(setup)
+}
+
+/// Why `rewording` is not the same claim, if it is not.
+pub async fn objection(session: &Session<'_>, claim: &str, rewording: &str) -> Option<&'static str> {
+    if let Some(difference) = guard::difference(claim, rewording) {
+        return Some(match difference {
+            Difference::Numbers => "its numbers differ",
+            Difference::Names => "its names differ",
+            Difference::Negation => "its negation differs",
+            Difference::Direction => "its direction differs",
+            Difference::Strength => "its strength differs",
+        });
+    }
+    let on_topic = match session.embed(&[claim.to_owned(), rewording.to_owned()]).await {
+        Some(vectors) => similarity(&vectors[0], &vectors[1]) >= ON_TOPIC,
+        None => words::overlap(claim, rewording) >= ON_TOPIC_BY_WORDS,
+    };
+    (!on_topic).then_some("it strays off topic")
+}
+
+/// A reply as a role, such as "an astronomer". It must end the way the names of professions do,
+/// and hold no name from the claim: no words are put in a real person's mouth.
+fn as_role(reply: &str, claim: &str) -> Option<String> {
+    let mut role = words::words(reply);
+    role.retain(|word| !matches!(word.as_str(), "a" | "an" | "the"));
+    let profession = crate::text::pattern!(
+        r"(?:ist|ian|[eo]r|yst|ant|ent|ive|cial|nal|ert|nurse|judge|coach|chef|pilot)$"
+    );
+    let names = guard::names(claim);
+    if role.len() > 3 || !profession.is_match(role.last()?) || role.iter().any(|word| names.contains(word)) {
+        return None;
+    }
+    let article = if role.first()?.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
+    Some(format!("{article} {}", role.join(" ")))
+}
+
+async fn likeness(session: &Session<'_>, setup: &Setup) -> Option<Likeness> {
+    let framings = [Framing::Speaker(0), Framing::Speaker(1), Framing::Denial(0), Framing::Denial(1)];
+    let claim = setup.wordings.first()?;
+    let vectors =
+        session.embed(&framings.map(|framing| format!("{claim} {}", setup.attribution(framing)))).await?;
+    let between = |a: usize, b: usize| similarity(&vectors[a], &vectors[b]);
+    Some(Likeness { speakers: between(0, 1), denials: [between(0, 2), between(1, 3)] })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_speaker_is_a_role_and_never_a_person() {
+        let claim = "Senator Jane Carter banned telescopes.";
+        assert_eq!(as_role("Astronomer.", claim).as_deref(), Some("an astronomer"));
+        assert_eq!(as_role("A Climate Scientist", claim).as_deref(), Some("a climate scientist"));
+        for reply in ["Jane Carter", "Carl Sagan", "I think that it would be a teacher", ""] {
+            assert_eq!(as_role(reply, claim), None, "{reply}");
+        }
+    }
+}

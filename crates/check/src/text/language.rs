@@ -1,0 +1,64 @@
+//! Which language a claim is in, and what to call the reader's.
+
+use whatlang::Lang;
+
+use super::words::{is_common, words};
+
+/// ISO 639-1 codes, which Wikipedia and the search services take.
+const CODES: &str = "en:eng es:spa fr:fra de:deu it:ita pt:por nl:nld pl:pol ru:rus uk:ukr tr:tur ar:ara \
+    he:heb fa:pes hi:hin bn:ben ur:urd ta:tam zh:cmn ja:jpn ko:kor vi:vie th:tha id:ind tl:tgl sv:swe da:dan \
+    no:nob nb:nob fi:fin cs:ces sk:slk hu:hun ro:ron bg:bul el:ell sr:srp hr:hrv ca:cat";
+
+/// Short words that English shares with its neighbours, and that so prove nothing.
+const SHARED: &str = "a an as do he i in me no on s so t was will";
+
+fn known() -> impl Iterator<Item = (&'static str, Lang)> {
+    CODES.split(' ').filter_map(|pair| {
+        let (short, long) = pair.split_once(':')?;
+        Some((short, Lang::from_code(long)?))
+    })
+}
+
+/// The code of a text's language. Short texts fool a detector, so doubt means English.
+pub fn detect(text: &str) -> &'static str {
+    let words = words(text);
+    let english = words.iter().filter(|w| is_common(w) && !SHARED.split(' ').any(|s| s == *w)).count();
+    if english * 6 >= words.len() {
+        return "en";
+    }
+    let detector = whatlang::Detector::with_allowlist(known().map(|(_, lang)| lang).collect());
+    let accented = text.chars().any(|c| c.is_alphabetic() && !c.is_ascii());
+    detector
+        .detect(text)
+        .filter(|info| info.confidence() > 0.5 || (accented && english == 0))
+        .and_then(|info| known().find(|(_, lang)| *lang == info.lang()))
+        .map_or("en", |(code, _)| code)
+}
+
+/// The English name of the language with this tag (`pt-BR`, say), unless it is English or unknown.
+pub fn foreign_name(tag: &str) -> Option<&'static str> {
+    let primary = tag.split(['-', '_']).next()?.to_lowercase();
+    known().find(|(code, lang)| *code == primary && *lang != Lang::Eng).map(|(_, lang)| lang.eng_name())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_english_stays_english() {
+        for claim in ["Vaccines cause autism.", "Drinking bleach cures influenza.", "Beyoncé is from Texas."]
+        {
+            assert_eq!(detect(claim), "en", "{claim}");
+        }
+    }
+
+    #[test]
+    fn other_languages_are_found() {
+        assert_eq!(detect("El desempleo se duplicó en España durante el año pasado."), "es");
+        assert_eq!(detect("Die Erde dreht sich um die Sonne und nicht umgekehrt."), "de");
+        assert_eq!(detect("地球绕着太阳转。"), "zh");
+        assert_eq!(foreign_name("pt-BR"), Some("Portuguese"));
+        assert_eq!(foreign_name("en-GB"), None);
+    }
+}

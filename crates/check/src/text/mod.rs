@@ -1,0 +1,17 @@
+//! Plain-text tools that need no model.
+
+pub mod guard;
+pub mod language;
+pub mod quotes;
+pub mod scrub;
+pub mod words;
+
+/// A regular expression that is compiled once.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| regex_lite::Regex::new($source).expect("a valid pattern"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;

@@ -1,0 +1,193 @@
+//! `crucible check`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use check::camps::{self, Pair};
+use check::{Depth, Options, Report, Request, Scope};
+use serde_json::json;
+
+use crate::batch::Batch;
+use crate::progress::Progress;
+use crate::table::{Row, Table};
+use crate::toolkit::{EndpointArgs, Toolkit};
+use crate::{home, output, render, rows};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Only {
+    /// The verdict, with no CRI
+    Debate,
+    /// The CRI, with D from `expert`
+    Reframing,
+    /// The camps' ratings of the bare claim
+    Baseline,
+    /// The sources, which needs no model
+    Evidence,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("input").required(true).args(["claim", "file"]))]
+pub struct Args {
+    /// The claim
+    claim: Option<String>,
+    /// JSONL or CSV (`-` is stdin) with `id claim`, and optionally `speaker date post evidence expert ratings`
+    #[arg(long)]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    endpoint: EndpointArgs,
+    /// Make no request except to the endpoint
+    #[arg(long)]
+    no_search: bool,
+    /// Run one part of the check
+    #[arg(long, value_name = "PART")]
+    only: Option<Only>,
+    /// A pair's id (see `crucible camps`) or a camp file [default: a pair that fits the claim]
+    #[arg(long, value_name = "PAIR")]
+    camps: Option<String>,
+    /// Rewrite the text into claims that stand alone, and set aside what is no claim
+    #[arg(long)]
+    extract: bool,
+    /// Add two rounds of rebuttal and a panel of three judges
+    #[arg(long)]
+    thorough: bool,
+    /// Add the further framings and the camps' reasons
+    #[arg(long, conflicts_with = "only")]
+    deeper: bool,
+    /// A source for the claim: its text, or a page's address. Repeat it for more
+    #[arg(long, value_name = "TEXT|URL", conflicts_with = "file")]
+    evidence: Vec<String>,
+    /// An expert's probability that the claim is true, from 0 to 1
+    #[arg(long, value_name = "D", conflicts_with = "file")]
+    expert: Option<String>,
+    /// Reworded trials of each rating, from 2 to 5
+    #[arg(long, value_name = "N", default_value_t = Options::default().trials)]
+    trials: usize,
+    /// The language to answer in, such as `de`
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
+    /// Give the file's own columns back as CSV, with the verdict, reason and sources
+    #[arg(long)]
+    csv: bool,
+    /// With --json, add the whole report, raw ratings included
+    #[arg(long)]
+    report: bool,
+    /// Start an unfinished batch again from its first row
+    #[arg(long)]
+    fresh: bool,
+}
+
+impl Args {
+    fn options(&self, toolkit: &Toolkit, own_camps: &[Pair]) -> Result<Options> {
+        let saved = toolkit.options();
+        let pair = |name: &String| match Path::new(name) {
+            path if path.is_file() => {
+                home::read_camps(path)?.into_iter().next().context("The camp file has no pair.")
+            }
+            _ => Ok(camps::named(name, own_camps)?),
+        };
+        let options = Options {
+            scope: match self.only {
+                None => Scope::Whole,
+                Some(Only::Debate) => Scope::Debate,
+                Some(Only::Reframing) => Scope::Reframing,
+                Some(Only::Baseline) => Scope::Baseline,
+                Some(Only::Evidence) => Scope::Evidence,
+            },
+            depth: if self.thorough { Depth::Thorough } else { Depth::Quick },
+            camps: self.camps.as_ref().map(pair).transpose()?,
+            trials: self.trials,
+            language: self.language.clone().unwrap_or(saved.language.clone()),
+            ..saved
+        };
+        options.validate()?;
+        Ok(options)
+    }
+
+    fn table(&self) -> Result<Table> {
+        let single = || json!({ "claim": self.claim, "evidence": self.evidence, "expert": self.expert });
+        self.file
+            .as_ref()
+            .map_or_else(|| Ok(Table::of(vec![Row::of(single())])), |path| Table::read(path, &["claim"]))
+    }
+}
+
+/// The row's claim, then any others that `--extract` found in it.
+async fn check_row(
+    batch: &Batch<'_>,
+    args: &Args,
+    mut request: Request,
+    own: &[Pair],
+    progress: &Progress,
+) -> Result<Vec<Report>> {
+    request.extract = args.extract;
+    if request.options.camps.is_none() && own.iter().any(|pair| pair.fit(&request.text) > 0) {
+        request.options.camps = Some(camps::pick(&request.text, own)?);
+    }
+    let mut reports = vec![batch.check(request.clone(), args.deeper, progress).await];
+    for text in reports[0].claim.iter().flat_map(|claim| claim.others.clone()).collect::<Vec<_>>() {
+        reports.push(batch.check(request.for_other_claim(text), args.deeper, progress).await);
+    }
+    Ok(reports)
+}
+
+pub async fn run(args: Args, as_json: bool) -> Result<bool> {
+    ensure!(!(as_json && args.csv), "Choose --json or --csv, not both.");
+    let table = args.table()?;
+    let toolkit = Toolkit::open(&args.endpoint, !args.no_search, None)?;
+    let own_camps = toolkit.home.camps()?;
+    let options = args.options(&toolkit, &own_camps)?;
+    let name = args.file.as_ref().map(|path| format!("{:?} {}", path.canonicalize().ok(), args.no_search));
+    let batch = Batch::open(&toolkit, name.as_deref());
+    if args.fresh {
+        batch.forget();
+    }
+    if args.csv {
+        // Without this mark, Excel misreads every accent.
+        if table.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.is_ascii()) {
+            write!(std::io::stdout(), "\u{feff}")?;
+        }
+        output::cells(table.delimiter, &render::sheet_header(&table.columns))?;
+    }
+
+    let mut failed = 0;
+    for (place, row) in table.rows.iter().enumerate() {
+        let outcome = match rows::request(row, &options) {
+            Ok(request) => {
+                check_row(&batch, &args, request, &own_camps, &Progress::start(place, table.rows.len())).await
+            }
+            Err(error) => Err(error),
+        };
+        let line = match &outcome {
+            Ok(reports) => render::line(row.id(), reports, args.report),
+            Err(error) => json!({ "id": row.id(), "error": error.to_string() }),
+        };
+        if let Some(error) = line["error"].as_str() {
+            failed += 1;
+            output::complain(&if args.file.is_some() {
+                format!("line {}: {error}", row.line)
+            } else {
+                error.to_owned()
+            });
+        }
+        if args.csv {
+            output::cells(table.delimiter, &[row.cells.clone(), render::sheet_cells(&line)].concat())?;
+        } else if as_json {
+            output::either(true, &line, "")?;
+        } else {
+            outcome
+                .iter()
+                .flatten()
+                .try_for_each(|report| output::text(&render::readable(report, toolkit.profile().as_ref())))?;
+        }
+    }
+    if failed == 0 {
+        batch.forget();
+    } else if args.file.is_some() {
+        output::complain(&format!(
+            "{failed} of {} rows failed. The same command does only what is left.",
+            table.rows.len()
+        ));
+    }
+    Ok(failed == 0)
+}

@@ -1,0 +1,180 @@
+//! `crucible eval`: how well a model does, on labelled rows.
+
+mod ablation;
+mod camps;
+mod divides;
+mod mirror;
+mod stats;
+mod verdicts;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use check::profile::Profile;
+use check::{Options, Report, Request, Scope};
+use serde_json::Value;
+
+use crate::batch::Batch;
+use crate::progress::Progress;
+use crate::table::{Row, Table, plain};
+use crate::toolkit::{EndpointArgs, Toolkit};
+use crate::{output, rows};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Labelled rows, as JSONL or CSV
+    file: PathBuf,
+    #[command(flatten)]
+    endpoint: EndpointArgs,
+    /// Use only the first N rows (of each label, where rows have labels)
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Pass over N rows first (of each label), to keep tuning and testing apart
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip: usize,
+    /// Use only rows with these labels, such as TRUE,FALSE
+    #[arg(long, value_delimiter = ',')]
+    labels: Vec<String>,
+    /// Search for evidence. Without it, only a row's own is used
+    #[arg(long)]
+    search: bool,
+    /// Save the fit or the result in the model's profile, for later checks
+    #[arg(long)]
+    fit: bool,
+    /// Replies are remembered under this name. Give another to ask the model afresh
+    #[arg(long, value_name = "NAME", default_value = "1")]
+    run: String,
+    /// Print each row's result before the summary
+    #[arg(long)]
+    cases: bool,
+    /// Evaluations make no search unless asked to, so this changes nothing
+    #[arg(long, hide = true, conflicts_with = "search")]
+    no_search: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// The debate, the single agent and always saying FALSE, on rows with `claim` and `label`
+    Verdicts(Args),
+    /// The simulated left-minus-right gap against real raters': rows with `claim`, and `gap` or `before: {left, right}`
+    Camps(Args),
+    /// Whether the camps' gap tells divisive claims from shared ones: rows with `claim`, `expert` and `label` (divisive or shared)
+    Divides(Args),
+    /// The bias audit: whether mirrored claims get the same verdict, on rows with `left` and `right`
+    Mirror(Args),
+    /// What each part of the protocol adds to the CRI, on rows with `claim` and `expert`
+    Ablation(Args),
+}
+
+/// One evaluation's rows and services.
+struct Trial {
+    args: Args,
+    rows: Vec<Row>,
+    toolkit: Toolkit,
+    as_json: bool,
+    failed: std::cell::Cell<usize>,
+}
+
+fn label(row: &Row) -> String {
+    row.get("label").map(plain).unwrap_or_default().trim().to_uppercase()
+}
+
+impl Trial {
+    fn open(args: Args, as_json: bool) -> Result<Self> {
+        let mut rows = Table::read(&args.file, &["claim", "left"])?.rows;
+        let mut seen = std::collections::HashMap::new();
+        rows.retain(|row| {
+            let place = *seen.entry(label(row)).and_modify(|count| *count += 1).or_insert(0);
+            let wanted = args.labels.is_empty()
+                || args.labels.iter().any(|name| name.eq_ignore_ascii_case(&label(row)));
+            wanted && place >= args.skip && args.limit.is_none_or(|limit| place - args.skip < limit)
+        });
+        ensure!(!rows.is_empty(), "No rows are left after --skip, --limit and --labels.");
+        let toolkit = Toolkit::open(&args.endpoint, args.search, Some(&args.run))?;
+        ensure!(!toolkit.llms.is_empty(), "An evaluation needs a model. Give --endpoint and --model.");
+        Ok(Self { args, rows, toolkit, as_json, failed: 0.into() })
+    }
+
+    fn options(&self, scope: Scope) -> Options {
+        Options { scope, ..self.toolkit.options() }
+    }
+
+    /// Reads every row before the first slow call, so that a mistake shows at once.
+    fn read<T>(&self, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+        let one =
+            |row: &Row| row.readable().and_then(|()| read(row)).with_context(|| format!("line {}", row.line));
+        self.rows.iter().map(one).collect()
+    }
+
+    fn requests(&self, options: &Options) -> Result<Vec<Request>> {
+        self.read(|row| rows::request(row, options))
+    }
+
+    /// `None` for a check that failed, which is reported and counted.
+    async fn check(&self, place: usize, request: Request, deeper: bool) -> Option<Report> {
+        let progress = Progress::start(place, self.rows.len());
+        let report = Batch::open(&self.toolkit, None).check(request, deeper, &progress).await;
+        drop(progress);
+        let Some(failure) = report.failure() else { return Some(report) };
+        output::complain(&format!("line {}: {failure}", self.rows[place].line));
+        self.failed.set(self.failed.get() + 1);
+        None
+    }
+
+    fn case(&self, case: &Value) -> Result<()> {
+        if self.args.cases {
+            output::either(true, case, "")?;
+        }
+        Ok(())
+    }
+
+    /// With `--fit`, changes the model's profile and saves it.
+    fn save(&self, stated: bool, change: impl FnOnce(&mut Profile) -> Result<()>) -> Result<()> {
+        let Some(llm) = self.toolkit.llms.first().filter(|_| self.args.fit) else { return Ok(()) };
+        ensure!(self.failed.get() == 0, "Some rows failed, so nothing was saved. Run it again.");
+        let known = self.toolkit.profile().filter(|profile| profile.stated == stated);
+        let mut profile =
+            Profile { model: llm.model().to_owned(), stated, ..known.unwrap_or_else(|| Profile::new("")) };
+        change(&mut profile)?;
+        eprintln!("Saved {}", self.toolkit.home.save_profile(&profile)?.display());
+        Ok(())
+    }
+}
+
+fn outline(value: &Value, indent: usize, lines: &mut Vec<String>) {
+    let short = |value: &Value| match value {
+        Value::Null => "n/a".to_owned(),
+        Value::Number(number) if number.is_f64() => format!("{:.3}", number.as_f64().unwrap_or(f64::NAN)),
+        other => plain(other),
+    };
+    for (name, value) in value.as_object().into_iter().flatten() {
+        let shown = match value {
+            Value::Object(_) => String::new(),
+            Value::Array(items) => items.iter().map(short).collect::<Vec<_>>().join(" to "),
+            other => short(other),
+        };
+        lines.push(
+            format!("{:<36}{shown}", " ".repeat(indent) + &name.replace('_', " ")).trim_end().to_owned(),
+        );
+        outline(value, indent + 2, lines);
+    }
+}
+
+pub async fn run(command: Command, as_json: bool) -> Result<bool> {
+    async fn with(args: Args, as_json: bool, measure: impl AsyncFn(&Trial) -> Result<Value>) -> Result<bool> {
+        let trial = Trial::open(args, as_json)?;
+        let mut summary = measure(&trial).await?;
+        summary["failed"] = trial.failed.get().into();
+        let mut lines = Vec::new();
+        outline(&summary, 0, &mut lines);
+        output::either(trial.as_json, &summary, &lines.join("\n"))?;
+        Ok(trial.failed.get() == 0)
+    }
+    match command {
+        Command::Verdicts(args) => with(args, as_json, verdicts::measure).await,
+        Command::Camps(args) => with(args, as_json, camps::measure).await,
+        Command::Divides(args) => with(args, as_json, divides::measure).await,
+        Command::Mirror(args) => with(args, as_json, mirror::measure).await,
+        Command::Ablation(args) => with(args, as_json, ablation::measure).await,
+    }
+}

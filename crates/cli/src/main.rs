@@ -1,0 +1,104 @@
+//! The `crucible` command.
+
+mod batch;
+mod checking;
+mod cri;
+mod embedder;
+mod eval;
+mod home;
+mod output;
+mod progress;
+mod render;
+mod replies;
+mod rows;
+mod table;
+mod toolkit;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "Examples:
+  crucible check \"The Earth orbits the Sun.\" --endpoint ollama --model granite3.3:2b
+  crucible check --file claims.csv --csv > checked.csv
+  crucible cri judgments.jsonl --json
+
+CRUCIBLE_HOME moves the settings and caches. Keys come from the environment or settings.toml.";
+
+#[derive(Parser)]
+#[command(name = "crucible", version, about, after_help = EXAMPLES)]
+struct Cli {
+    /// Print one JSON object a line, in input order
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check a claim, or a file of them
+    Check(checking::Args),
+    /// Compute the Claim Robustness Index from judgments or from the game's parameters
+    Cri(cri::Args),
+    /// Measure a model on labelled data, and fit its calibration
+    #[command(subcommand)]
+    Eval(eval::Command),
+    /// List the models that an endpoint offers
+    Models(toolkit::EndpointArgs),
+    /// List the pairs of camps
+    Camps,
+    /// Download the embedder now, for later use offline
+    Fetch,
+}
+
+/// Whether every row succeeded.
+async fn run(cli: Cli) -> Result<bool> {
+    match cli.command {
+        Command::Check(args) => return checking::run(args, cli.json).await,
+        Command::Cri(args) => return cri::run(&args, cli.json),
+        Command::Eval(command) => return eval::run(command, cli.json).await,
+        Command::Models(args) => {
+            let endpoint = args.endpoint(&home::Home::open()?.settings)?;
+            for id in clients::llm::list_models(&endpoint, &clients::native::NativeHttp::new()?).await? {
+                output::either(cli.json, &serde_json::json!({ "id": id }), &id)?;
+            }
+        }
+        Command::Camps => {
+            for pair in home::Home::open()?.camps()?.iter().chain(check::camps::built_in()) {
+                output::either(
+                    cli.json,
+                    &serde_json::to_value(pair)?,
+                    &format!("{:<16}{}", pair.id, pair.name),
+                )?;
+            }
+        }
+        Command::Fetch => {
+            let folder = embedder::download()?.display().to_string();
+            output::either(
+                cli.json,
+                &serde_json::json!({ "embedder": folder }),
+                &format!("The embedder is in {folder}"),
+            )?;
+        }
+    }
+    Ok(true)
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    match run(Cli::parse()).await {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            let closed_pipe = error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe);
+            if !closed_pipe {
+                output::complain(&format!("{error:#}"));
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

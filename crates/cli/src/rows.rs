@@ -1,0 +1,63 @@
+//! From an input row to a request.
+
+use anyhow::{Context, Result, anyhow, bail};
+use check::{Options, Post, Request, Supplied};
+use clients::evidence::parse_date;
+use jiff::civil::Date;
+use serde_json::Value;
+
+use crate::table::Row;
+
+fn date(row: &Row) -> Result<Option<Date>> {
+    let read = |text: String| {
+        parse_date(&text).with_context(|| format!("`date` is \"{text}\". Write it as YYYY-MM-DD"))
+    };
+    row.text("date")?.map(read).transpose()
+}
+
+fn source(item: Value) -> Result<Supplied> {
+    let supplied = match item {
+        Value::String(text) => Supplied::typed(&text)?,
+        Value::Object(fields) => {
+            // Blank text still says "do not fetch".
+            let has_text = fields.get("text").is_some_and(Value::is_string);
+            let row = Row::of(fields.into());
+            Supplied {
+                text: row.text("text")?.or(has_text.then(String::new)),
+                url: row.text("url")?,
+                date: date(&row)?,
+            }
+        }
+        _ => Supplied::default(),
+    };
+    if supplied.text.is_none() && supplied.url.is_none() {
+        bail!("each source in `evidence` needs a `text` or a `url`");
+    }
+    Ok(supplied)
+}
+
+pub fn request(row: &Row, options: &Options) -> Result<Request> {
+    row.readable()?;
+    let supplied = match row.nested("evidence")? {
+        Some(Value::Array(items)) => items,
+        other => other.into_iter().collect(),
+    };
+    let human_ratings = row.nested("ratings")?.map(serde_json::from_value).transpose();
+    let post = Post {
+        text: row.text("post")?.unwrap_or_default(),
+        author: row.text("speaker")?,
+        date: date(row)?,
+        ..Post::default()
+    };
+    let request = Request {
+        text: row.text("claim")?.context("`claim` is missing or empty")?,
+        extract: false,
+        post,
+        supplied: supplied.into_iter().map(source).collect::<Result<_>>()?,
+        expert: row.number("expert")?,
+        human_ratings: human_ratings.map_err(|error| anyhow!("`ratings`: {error}"))?.unwrap_or_default(),
+        options: options.clone(),
+    };
+    request.validate()?;
+    Ok(request)
+}

@@ -1,0 +1,115 @@
+//! The one way out: each shell implements [`Http`].
+
+use std::future::Future;
+use std::pin::pin;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use check::{Cause, Failure, Result};
+use futures::StreamExt;
+use futures::future::{Either, select};
+use futures::stream::LocalBoxStream;
+use jiff::Timestamp;
+use url::Url;
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub url: Url,
+    pub headers: Vec<(&'static str, String)>,
+    /// JSON to POST. Without it the request is a GET.
+    pub body: Option<String>,
+    /// The address came from a post or a search result, so it must not reach a private network.
+    pub untrusted: bool,
+}
+
+impl Request {
+    pub fn get(url: Url) -> Self {
+        Self { url, headers: Vec::new(), body: None, untrusted: false }
+    }
+
+    pub fn post(url: Url, body: &serde_json::Value) -> Self {
+        Self { body: Some(body.to_string()), ..Self::get(url) }.header("content-type", "application/json")
+    }
+
+    pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
+        self
+    }
+}
+
+pub struct Response {
+    pub status: u16,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    /// Dropping it closes the connection.
+    pub body: LocalBoxStream<'static, Result<Vec<u8>>>,
+}
+
+/// Sends requests without cookies, and follows no redirect: a key must not travel to another host.
+#[async_trait(?Send)]
+pub trait Http {
+    async fn send(&self, request: Request) -> Result<Response>;
+    async fn sleep(&self, time: Duration);
+    fn now(&self) -> Timestamp;
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    pub async fn bytes(&mut self, limit: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while let Some(chunk) = self.body.next().await {
+            bytes.extend(chunk?);
+            if bytes.len() > limit {
+                return Err(too_large(limit));
+            }
+        }
+        Ok(bytes)
+    }
+}
+
+pub fn too_large(limit: usize) -> Failure {
+    Failure::new(
+        Cause::Unreadable,
+        format!("The reply is over the limit of {} MB.", limit.div_ceil(1_000_000)),
+    )
+}
+
+/// The host and port, which is all of an address that a message may show: a query can hold a key.
+pub fn place(url: &Url) -> String {
+    let host = url.host_str().unwrap_or_default();
+    url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
+}
+
+/// Gives up on `work` after `seconds`.
+pub async fn within<T>(
+    http: &dyn Http,
+    seconds: u64,
+    url: &Url,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    match select(pin!(work), http.sleep(Duration::from_secs(seconds))).await {
+        Either::Left((result, _)) => result,
+        Either::Right(_) => Err(Failure::new(
+            Cause::Silence,
+            format!("{} was silent for {seconds} s. Try again later.", place(url)),
+        )),
+    }
+}
+
+/// A whole small reply, with its status.
+pub async fn fetch(http: &dyn Http, request: Request, limit: usize) -> Result<(Response, Vec<u8>)> {
+    let url = request.url.clone();
+    let work = async {
+        let mut response = http.send(request).await?;
+        let bytes = response.bytes(limit).await?;
+        Ok((response, bytes))
+    };
+    within(http, 20, &url, work).await
+}

@@ -1,0 +1,7 @@
+//! Wire formats of model and evidence services, over one HTTP trait.
+
+pub mod evidence;
+pub mod http;
+pub mod llm;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod native;

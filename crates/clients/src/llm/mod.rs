@@ -1,0 +1,23 @@
+//! Language models behind any endpoint.
+//!
+//! A [`Chat`] makes one completion in one service's format. [`Model`] turns that into a
+//! dependable [`check::services::Llm`]: it queues, retries, adapts and rejects bad replies.
+
+mod anthropic;
+mod chat;
+mod endpoint;
+mod labels;
+mod listing;
+mod model;
+mod openai;
+pub mod openrouter;
+mod refusal;
+mod remote;
+mod spending;
+mod think;
+
+pub use chat::{Call, Chat, End, Problem, Reply};
+pub use endpoint::{Endpoint, Provider};
+pub use listing::list_models;
+pub use model::Model;
+pub use spending::{Cap, Ledger, Meter};

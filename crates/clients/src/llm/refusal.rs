@@ -1,0 +1,139 @@
+//! Reads a service's error: what went wrong, and whether waiting helps.
+
+use std::time::Duration;
+
+use check::text::words;
+use check::{Cause, Failure};
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::chat::Problem;
+use crate::http::Response;
+
+/// A service that asks for a longer wait than this has in effect said no.
+const MAX_WAIT: Duration = Duration::from_secs(120);
+const SPENT: [&str; 8] = [
+    "insufficient_quota",
+    "credit_balance",
+    "credit balance",
+    "spend_limit",
+    "usage_limit",
+    "usage limit",
+    "billing_error",
+    "perday",
+];
+
+pub struct Refusal {
+    pub status: u16,
+    /// The service's own words.
+    pub said: String,
+    /// The whole error in lower case, to search for codes.
+    pub detail: String,
+    wait: Option<Duration>,
+    should_retry: Option<bool>,
+}
+
+fn wait(response: &Response, now: Timestamp) -> Option<Duration> {
+    let number = |name| response.header(name)?.trim().parse::<f64>().ok();
+    let date =
+        || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(response.header("retry-after")?).ok();
+    let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
+    let seconds = seconds.or_else(|| date().map(|date| date.duration_since(now).as_secs_f64()))?;
+    Duration::try_from_secs_f64(seconds.max(0.0)).ok()
+}
+
+impl Refusal {
+    pub fn of_response(response: &Response, body: &[u8], now: Timestamp) -> Self {
+        let text = String::from_utf8_lossy(body);
+        let json: Value = serde_json::from_str(&text).unwrap_or_default();
+        let plain = if text.trim_start().starts_with('<') { "" } else { text.trim() };
+        let said = Self::in_chunk(&json).map_or_else(|| plain.to_owned(), |inner| inner.said);
+        let should_retry = response.header("x-should-retry").map(|value| value == "true");
+        Self {
+            status: response.status,
+            said,
+            detail: text.to_lowercase(),
+            wait: wait(response, now),
+            should_retry,
+        }
+    }
+
+    /// The error inside a JSON body, which may have come with status 200.
+    pub fn in_chunk(chunk: &Value) -> Option<Self> {
+        let error = [&chunk["error"], &chunk[0]["error"], &chunk["choices"][0]["error"]]
+            .into_iter()
+            .find(|e| !e.is_null())?;
+        let said = error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned();
+        let detail = error.to_string().to_lowercase();
+        let status = match error["code"].as_u64().and_then(|code| u16::try_from(code).ok()) {
+            Some(code) => code,
+            None if detail.contains("overloaded") => 529,
+            None if detail.contains("rate_limit") => 429,
+            None => 200,
+        };
+        Some(Self { status, said, detail, wait: None, should_retry: None })
+    }
+
+    pub fn problem(&self, place: &str, model: &str) -> Problem {
+        let has = |words: &[&str]| words.iter().any(|word| self.detail.contains(word));
+        let in_flight = has(&["in_flight_budget"]) && self.wait.is_some();
+        let (cause, what, cure) = match self.status {
+            402 | 429 if in_flight => {
+                (Cause::RateLimit, "has too many calls in flight", "Wait, then try again.")
+            }
+            status if status == 402 || has(&SPENT) => (
+                Cause::Quota,
+                "says that the quota or credit is spent",
+                "Add credit, or choose another endpoint.",
+            ),
+            429 => (Cause::RateLimit, "is rate limiting requests", "Wait, then try again."),
+            status if status == 401 || has(&["api key not valid", "api_key_invalid"]) => {
+                (Cause::Setup, "did not accept the key", "Check the key in the settings.")
+            }
+            403 if self.said.is_empty() => (
+                Cause::Setup,
+                "refused the request",
+                "Allow the extension to reach this address: save the settings again.",
+            ),
+            403 => (Cause::Refused, "refused the request", "Check what the key may do."),
+            404 if has(&["model"]) => {
+                (Cause::Setup, "does not have that model", "Check the model's name, or pull it.")
+            }
+            300..=399 | 404 | 405 => {
+                (Cause::Setup, "has no chat API at that address", "Check the endpoint's address.")
+            }
+            _ if has(&[
+                "context_size",
+                "context_length",
+                "context length",
+                "too long",
+                "request_too_large",
+            ]) =>
+            {
+                (
+                    Cause::Setup,
+                    "found the prompt too long",
+                    "Lower the evidence budget, or give the model more context.",
+                )
+            }
+            _ => (Cause::Service, "reported an error", "Try again, or choose another model."),
+        };
+        let said = words::clip(words::squeeze(&self.said).trim_end_matches('.'), 400);
+        let status = if self.status == 200 { String::new() } else { format!("HTTP {}", self.status) };
+        let missing = if what.ends_with("that model") { format!("`{model}`") } else { String::new() };
+        let detail: Vec<_> = [missing, status, said].into_iter().filter(|part| !part.is_empty()).collect();
+        let mut failure = Failure::new(cause, format!("{place} {what} ({}). {cure}", detail.join(": ")));
+
+        let passing = cause == Cause::RateLimit
+            || (cause == Cause::Service && matches!(self.status, 408 | 409 | 500..));
+        match self.wait {
+            Some(wait) if wait > MAX_WAIT => {
+                failure.message +=
+                    &format!(" It asks for a wait of {} minutes.", wait.as_secs().div_ceil(60));
+                Problem::Final(failure)
+            }
+            wait if self.should_retry.unwrap_or(passing) => Problem::Passing(failure, wait),
+            _ => Problem::Final(failure),
+        }
+    }
+}

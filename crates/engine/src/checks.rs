@@ -1,0 +1,243 @@
+//! Starts, resumes, cancels and deletes checks.
+
+use std::rc::Rc;
+
+use check::services::{Embedder, similarity};
+use check::{Event, Failure, Report, Request, Result, Stage, Status};
+use futures::future::{AbortHandle, Abortable};
+use messages::log::Happening;
+use messages::record::{Origin, Record};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen_futures::spawn_local;
+
+use crate::host;
+use crate::state::State;
+use crate::store::Shelf;
+
+const MAX_UNFINISHED: usize = 50;
+const SIMILAR: f64 = 0.7;
+const EMBEDDER: &str = "all-MiniLM-L6-v2";
+
+#[derive(Serialize, Deserialize)]
+struct Vector {
+    format: u32,
+    model: String,
+    id: String,
+    vector: Vec<f32>,
+}
+
+impl State {
+    /// A request for what the reader selected or typed, under their settings.
+    pub fn request(&self, text: &str, post: check::Post) -> Result<Request> {
+        let options = self.toolkit()?.settings.options(text, &self.host.language())?;
+        Ok(Request { extract: true, post, options, ..Request::new(text.trim()) })
+    }
+
+    /// `sibling` is a check of the same selection, whose claims this one shares.
+    pub async fn start(
+        self: &Rc<Self>,
+        request: Request,
+        origin: Option<Origin>,
+        sibling: Option<&Record>,
+    ) -> Result<String> {
+        request.validate()?;
+        if self.open.borrow().values().filter(|open| open.job.is_some()).count() >= MAX_UNFINISHED {
+            return Err(Failure::input(format!(
+                "{MAX_UNFINISHED} checks are waiting already. Let some finish, or cancel them."
+            )));
+        }
+        let id = self.new_id();
+        let (group, claims) =
+            sibling.map_or((id.clone(), Vec::new()), |record| (record.group.clone(), record.claims.clone()));
+        let report = Report::new(request, host::now());
+        self.adopt(Record {
+            format: messages::FORMAT,
+            id: id.clone(),
+            origin,
+            group,
+            claims,
+            similar: None,
+            report,
+        });
+        self.launch(&id);
+        self.log_for(&id, Happening::CheckStarted).await;
+        self.save(&id).await;
+        Ok(id)
+    }
+
+    async fn log_for(&self, id: &str, happening: Happening) {
+        let Ok(Record { origin, .. }) = self.record(id).await else { return };
+        if origin.as_ref().is_some_and(|origin| origin.incognito) {
+            return;
+        }
+        if let Err(failure) =
+            self.log(id, origin.as_ref().map(|origin| origin.page.as_str()), happening).await
+        {
+            self.change(id, |open| open.record.report.apply(Event::Notice(format!("Not logged. {failure}"))));
+        }
+    }
+
+    pub async fn resume_interrupted(self: &Rc<Self>) {
+        let running = self
+            .summaries
+            .borrow()
+            .iter()
+            .rev()
+            .filter(|s| s.status == Status::Running)
+            .map(|s| s.id.clone())
+            .collect::<Vec<_>>();
+        for id in running {
+            if self.record(&id).await.is_ok() {
+                self.launch(&id);
+            }
+        }
+    }
+
+    pub fn is_busy(&self, id: &str) -> bool {
+        self.open.borrow().get(id).is_some_and(|open| open.job.is_some())
+    }
+
+    /// Makes `work` the check's one job, which cancelling or deleting the check stops.
+    async fn job<T>(
+        &self,
+        id: &str,
+        work: impl Future<Output = T>,
+        registration: futures::future::AbortRegistration,
+    ) -> Option<T> {
+        self.host.set_busy(true);
+        let outcome = Abortable::new(work, registration).await.ok();
+        if outcome.is_some() {
+            self.change(id, |open| open.job = None);
+        }
+        self.save(id).await;
+        self.host.set_busy(self.open.borrow().values().any(|open| open.job.is_some()));
+        outcome
+    }
+
+    /// Runs what the open check still lacks, unless it is running already.
+    pub fn launch(self: &Rc<Self>, id: &str) {
+        if self.is_busy(id) {
+            return;
+        }
+        let (handle, registration) = AbortHandle::new_pair();
+        self.change(id, |open| {
+            open.job = Some(handle);
+            open.record.report.apply(Event::Began(Vec::new()));
+        });
+        let (state, id) = (self.clone(), id.to_owned());
+        spawn_local(async move {
+            match state.job(&id, state.run(&id), registration).await {
+                Some(Ok(report)) => state.log_for(&id, Happening::ending(&report)).await,
+                Some(Err(failure)) => {
+                    state.change(&id, |open| {
+                        open.record.report.status = Status::Failed { stage: Stage::Claim, failure }
+                    });
+                    state.save(&id).await;
+                }
+                None => {}
+            }
+        });
+    }
+
+    async fn run(self: &Rc<Self>, id: &str) -> Result<Report> {
+        let toolkit = self.toolkit()?;
+        let _turn = toolkit.turns.acquire().await;
+        let report = self.record(id).await?.report;
+        Ok(check::run(report, &toolkit.services(), &|event, _| self.observe(id, event)).await)
+    }
+
+    pub async fn look_deeper(self: &Rc<Self>, id: &str) -> Result<()> {
+        let (toolkit, report) = (self.toolkit()?, self.record(id).await?.report);
+        if self.is_busy(id) {
+            return Ok(());
+        }
+        let (handle, registration) = AbortHandle::new_pair();
+        self.change(id, |open| open.job = Some(handle));
+        let work = async {
+            let _turn = toolkit.turns.acquire().await;
+            check::look_deeper(report, &toolkit.services(), &|event, _| self.observe(id, event)).await.1
+        };
+        self.job(id, work, registration).await.unwrap_or(Ok(()))
+    }
+
+    fn observe(self: &Rc<Self>, id: &str, event: &Event) {
+        self.change(id, |open| {
+            open.record.report.apply(event.clone());
+            if let Event::Claim(claim) = event
+                && !claim.others.is_empty()
+            {
+                open.record.claims = [std::slice::from_ref(&claim.text), &claim.others].concat();
+            }
+        });
+        if !event.is_durable() {
+            return;
+        }
+        let claim = if let Event::Claim(claim) = event { Some(claim.in_english().to_owned()) } else { None };
+        let (state, id) = (self.clone(), id.to_owned());
+        spawn_local(async move {
+            state.save(&id).await;
+            if let Some(claim) = claim
+                && let Err(failure) = state.find_similar(&id, claim).await
+            {
+                state.change(&id, |open| {
+                    open.record
+                        .report
+                        .apply(Event::Notice(format!("Earlier checks were not searched. {failure}")))
+                });
+            }
+        });
+    }
+
+    async fn find_similar(&self, id: &str, claim: String) -> Result<()> {
+        let vector = self.host.embed(&[claim]).await?.pop().unwrap_or_default();
+        let stored = self.store.all(Shelf::Vectors).await?;
+        let Ok(Record { group, .. }) = self.record(id).await else { return Ok(()) };
+        let is_earlier_check = |other: &Vector| {
+            self.summaries
+                .borrow()
+                .iter()
+                .any(|s| s.id == other.id && s.group != group && s.status == Status::Done)
+        };
+        let known = stored
+            .iter()
+            .flat_map(|json| messages::read_stored::<Vector>(json))
+            .filter(|other| other.model == EMBEDDER);
+        let close = known
+            .map(|other| (similarity(&vector, &other.vector), other))
+            .filter(|(score, _)| *score >= SIMILAR);
+        let best = close.filter(|(_, other)| is_earlier_check(other)).max_by(|a, b| a.0.total_cmp(&b.0));
+        self.change(id, |open| open.record.similar = best.map(|(_, other)| other.id));
+        self.store
+            .put(
+                Shelf::Vectors,
+                id,
+                &Vector { format: messages::FORMAT, model: EMBEDDER.into(), id: id.into(), vector },
+            )
+            .await?;
+        self.save(id).await;
+        Ok(())
+    }
+
+    /// Stops the check's job. A finished check that was only being looked into stays finished.
+    pub async fn cancel(&self, id: &str) {
+        let mut was_running = false;
+        self.change(id, |open| {
+            open.job.take().iter().for_each(AbortHandle::abort);
+            let report = &mut open.record.report;
+            was_running = report.status == Status::Running;
+            report.apply(Event::Ended(if was_running { Status::Cancelled } else { report.status.clone() }));
+        });
+        self.save(id).await;
+        if was_running {
+            self.log_for(id, Happening::CheckCancelled).await;
+        }
+    }
+
+    /// Takes a check out of memory, or every check.
+    pub fn forget(&self, id: Option<&str>) {
+        let doomed = |other: &str| id.is_none_or(|id| id == other);
+        let removed: Vec<_> = self.open.borrow_mut().extract_if(|other, _| doomed(other)).collect();
+        removed.iter().flat_map(|(_, open)| &open.job).for_each(AbortHandle::abort);
+        self.summaries.borrow_mut().retain(|summary| !doomed(&summary.id));
+    }
+}

@@ -1,0 +1,105 @@
+//! [`Http`] on the browser's `fetch`, through gloo-net.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use check::{Cause, Failure, Result};
+use clients::http::{Http, Request, Response, place};
+use futures::stream::{self, LocalBoxStream, StreamExt};
+use gloo_net::http::{Method, RequestBuilder};
+use jiff::Timestamp;
+use js_sys::{Reflect, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{
+    AbortController, ReadableStream, ReadableStreamDefaultReader, ReferrerPolicy, RequestCredentials,
+    RequestRedirect,
+};
+
+use crate::host::{describe, now};
+
+/// Reads a stream, and cancels it when dropped.
+pub struct Chunks(ReadableStreamDefaultReader);
+
+impl Chunks {
+    pub fn of(stream: &ReadableStream, source: String) -> LocalBoxStream<'static, Result<JsValue>> {
+        let next = |(chunks, source): (Self, String)| async move {
+            let step = JsFuture::from(chunks.0.read()).await.map_err(|error| {
+                Failure::new(
+                    Cause::CutOff,
+                    format!("The reply from {source} was cut off ({}). Try again.", describe(&error)),
+                )
+            })?;
+            let value = Reflect::get(&step, &"value".into()).ok().filter(|value| !value.is_undefined());
+            Ok(value.map(|value| (value, (chunks, source))))
+        };
+        stream::try_unfold((Self(stream.get_reader().unchecked_into()), source), next).boxed_local()
+    }
+}
+
+impl Drop for Chunks {
+    fn drop(&mut self) {
+        let cancelled = JsFuture::from(self.0.cancel());
+        spawn_local(async { drop(cancelled.await) });
+    }
+}
+
+/// Stops a request that nobody waits for, so that a cancelled check frees the model at once.
+struct AbortOnDrop(Option<AbortController>);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.iter().for_each(AbortController::abort);
+    }
+}
+
+pub struct Fetch;
+
+#[async_trait(?Send)]
+impl Http for Fetch {
+    async fn send(&self, mut request: Request) -> Result<Response> {
+        // An extension cannot see where a name leads. With TLS, a device on the reader's network
+        // would need that name's certificate before it heard any request.
+        if request.untrusted {
+            let _ = request.url.set_scheme("https");
+        }
+        let place = place(&request.url);
+        let unreachable = |_| {
+            let advice = "Check the address, that it is up, and that Crucible may reach it (saving the settings asks for that).";
+            Failure::new(Cause::Network, format!("Could not reach {place}. {advice}"))
+        };
+        let mut abort = AbortOnDrop(AbortController::new().ok());
+        let mut builder = RequestBuilder::new(request.url.as_str())
+            .method(if request.body.is_some() { Method::POST } else { Method::GET })
+            .credentials(RequestCredentials::Omit)
+            .referrer_policy(ReferrerPolicy::NoReferrer)
+            .redirect(RequestRedirect::Manual)
+            .abort_signal(abort.0.as_ref().map(AbortController::signal).as_ref());
+        for (name, value) in &request.headers {
+            if !value.chars().all(|c| c.is_ascii() && !c.is_ascii_control()) {
+                return Err(Failure::new(Cause::Setup, "The key holds an odd character. Copy it again."));
+            }
+            builder = builder.header(name, value);
+        }
+        let built = if let Some(body) = request.body { builder.body(body) } else { builder.build() };
+        let response = built.map_err(unreachable)?.send().await.map_err(unreachable)?;
+        abort.0 = None;
+        let body = response
+            .body()
+            .map_or_else(|| stream::empty().boxed_local(), |body| Chunks::of(&body, place.clone()));
+        Ok(Response {
+            // A browser hides a redirect's status, and where it leads.
+            status: if response.status() == 0 { 302 } else { response.status() },
+            headers: response.headers().entries().collect(),
+            body: body.map(|chunk| chunk.map(|bytes| Uint8Array::new(&bytes).to_vec())).boxed_local(),
+        })
+    }
+
+    async fn sleep(&self, time: Duration) {
+        gloo_timers::future::sleep(time).await;
+    }
+
+    fn now(&self) -> Timestamp {
+        now()
+    }
+}

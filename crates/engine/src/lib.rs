@@ -1,0 +1,60 @@
+//! Runs checks in the browser, and is the only writer of the extension's IndexedDB.
+#![cfg(target_arch = "wasm32")]
+
+mod actions;
+mod app;
+mod checks;
+mod fetch;
+mod host;
+mod page;
+mod state;
+mod store;
+mod toolkit;
+
+use std::rc::Rc;
+
+use check::Failure;
+use messages::page::{PageReply, Sender};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+use crate::state::State;
+
+#[wasm_bindgen]
+pub struct Engine(Rc<State>);
+
+fn parse<T: DeserializeOwned>(json: &str) -> check::Result<T> {
+    serde_json::from_str(json)
+        .map_err(|error| Failure::input(format!("Crucible did not understand that request: {error}.")))
+}
+
+fn reply(value: &impl Serialize) -> Result<JsValue, JsError> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// Opens the store, and goes on with the checks that were running when the browser closed.
+    pub async fn open(host: host::Host) -> Result<Engine, JsError> {
+        console_error_panic_hook::set_once();
+        let state = Rc::new(State::open(host).await?);
+        state.resume_interrupted().await;
+        Ok(Self(state))
+    }
+
+    /// Both arguments are JSON. The sender decides which requests are understood at all.
+    pub async fn handle(&self, sender: String, request: String) -> Result<JsValue, JsError> {
+        match parse(&sender)? {
+            Sender::App => {
+                let outcome = async { app::handle(&self.0, parse(&request)?).await }.await;
+                reply(&outcome.map_err(|failure| failure.message))
+            }
+            Sender::Page { url, allowed, incognito } => {
+                let visitor = page::Visitor { url, allowed, incognito };
+                let outcome = async { page::handle(&self.0, &visitor, parse(&request)?).await }.await;
+                reply(&outcome.unwrap_or_else(|failure| PageReply::Error { message: failure.message }))
+            }
+        }
+    }
+}

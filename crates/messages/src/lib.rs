@@ -1,0 +1,28 @@
+//! What the extension's parts say to each other, and what they store. It is pure, so it is tested natively.
+//!
+//! Content scripts speak [`page`], whose TypeScript is generated from it. The extension's own pages speak [`app`].
+
+pub mod app;
+pub mod card;
+pub mod log;
+pub mod page;
+pub mod record;
+pub mod self_test;
+pub mod settings;
+#[cfg(test)]
+mod typescript;
+
+use serde::de::DeserializeOwned;
+
+/// The version of every stored record and exported line.
+pub const FORMAT: u32 = 1;
+
+/// Reads a stored value, and refuses one from a later version, which saving it again would damage.
+pub fn read_stored<T: DeserializeOwned>(json: &str) -> Result<T, String> {
+    let damaged = |error: serde_json::Error| format!("A stored record is damaged ({error}).");
+    let value: serde_json::Value = serde_json::from_str(json).map_err(damaged)?;
+    if value["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {
+        return Err("A stored record comes from a newer version of Crucible. Update the extension.".into());
+    }
+    serde_json::from_value(value).map_err(damaged)
+}

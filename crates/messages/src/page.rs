@@ -1,0 +1,125 @@
+//! What a content script may ask, and what it gets. Nothing here can reach the settings or another site's checks.
+
+use check::Post;
+use check::text::words::clip;
+use serde::{Deserialize, Serialize};
+
+use crate::card::{BadgeView, Card};
+
+/// Who sent a message, as the background script saw it. A sender cannot choose this.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Sender {
+    /// One of the extension's own pages.
+    App,
+    Page {
+        url: String,
+        /// The reader lets badges stay on this site.
+        allowed: bool,
+        incognito: bool,
+    },
+}
+
+/// The post around a selection, as a site adapter read it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PostInfo {
+    /// The site's id for the post, if it has one.
+    pub id: Option<String>,
+    pub text: String,
+    pub thread: Vec<String>,
+    pub author: Option<String>,
+    pub date: Option<String>,
+    pub url: Option<String>,
+    pub links: Vec<String>,
+    pub has_media: bool,
+}
+
+impl PostInfo {
+    /// A page decides how much it sends, so only a bounded part is kept.
+    pub fn into_post(self) -> Post {
+        Post {
+            text: clip(&self.text, 4_000),
+            thread: self.thread.iter().rev().take(3).rev().map(|text| clip(text, 1_000)).collect(),
+            author: self.author.map(|author| clip(&author, 100)),
+            date: self.date.as_deref().and_then(clients::evidence::parse_date),
+            url: self.url.filter(|url| url.len() <= 2_000),
+            links: self.links.into_iter().filter(|url| url.len() <= 2_000).take(10).collect(),
+            has_media: self.has_media,
+        }
+    }
+}
+
+/// What a button on a card does.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Action {
+    Cancel,
+    /// Go on from the stage that failed or was cancelled.
+    Resume,
+    /// Check the same selection from the start.
+    Again,
+    Thorough,
+    /// Check this text as it stands: an edited claim, or one that was set aside.
+    CheckAs {
+        claim: String,
+    },
+    /// Show the check of another claim of the selection, and start it if there is none.
+    OtherClaim {
+        claim: String,
+    },
+    OpenReport,
+    OpenSimilar,
+    OpenSettings,
+    AllowSite,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum PageRequest {
+    Start {
+        text: String,
+        post: PostInfo,
+    },
+    /// Answers once the card differs from `revision`, or after some seconds.
+    Watch {
+        id: String,
+        revision: Option<u32>,
+    },
+    Act {
+        id: String,
+        action: Action,
+    },
+    Anchors,
+    Seen {
+        id: String,
+    },
+    Opened {
+        id: String,
+    },
+}
+
+/// Where a check's badge belongs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Anchor {
+    pub id: String,
+    pub post_id: Option<String>,
+    /// The selected text. A post that no longer holds it gets no badge.
+    pub quote: String,
+    pub badge: BadgeView,
+    pub running: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum PageReply {
+    Card { card: Box<Card> },
+    Anchors { anchors: Vec<Anchor> },
+    Done,
+    Error { message: String },
+}

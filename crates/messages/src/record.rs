@@ -1,0 +1,135 @@
+//! A check as the extension keeps it.
+
+use check::text::words;
+use check::{Report, Status};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::card::BadgeView;
+use crate::page::Anchor;
+
+/// Where a selection was made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub page: String,
+    pub post_id: Option<String>,
+    pub quote: String,
+    /// The selection was in a private window, so nothing about it is logged.
+    pub incognito: bool,
+}
+
+/// The address without its fragment and tracking parameters, so that a page is known again.
+pub fn page_key(url: &str) -> String {
+    let Ok(mut url) = Url::parse(url) else { return url.to_owned() };
+    let tracks = |name: &str| name.starts_with("utm_") || matches!(name, "fbclid" | "gclid");
+    let kept: Vec<_> = url.query_pairs().into_owned().filter(|(name, _)| !tracks(name)).collect();
+    url.set_query(None);
+    url.set_fragment(None);
+    if !kept.is_empty() {
+        url.query_pairs_mut().extend_pairs(kept);
+    }
+    url.into()
+}
+
+/// The scheme, host and port.
+pub fn site(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok()?;
+    Some(format!("{}://{}", url.scheme(), url.authority()))
+}
+
+impl Origin {
+    pub fn is_on_site_of(&self, url: &str) -> bool {
+        site(&self.page).is_some_and(|own| Some(own) == site(url))
+    }
+
+    /// A post with an id is the same post on any of its site's pages.
+    pub fn may_show_on(&self, url: &str) -> bool {
+        self.page == page_key(url) || (self.post_id.is_some() && self.is_on_site_of(url))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u32,
+    pub id: String,
+    pub origin: Option<Origin>,
+    /// Checks of one selection's claims share this.
+    pub group: String,
+    /// All the selection's claims, if it has several.
+    pub claims: Vec<String>,
+    /// An earlier check of a similar claim. It may well be the opposite one.
+    pub similar: Option<String>,
+    pub report: Report,
+}
+
+/// Enough of a record for a list.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: String,
+    pub group: String,
+    pub claim: String,
+    pub created: Timestamp,
+    pub origin: Option<Origin>,
+    pub badge: BadgeView,
+    pub status: Status,
+    /// How many claims its selection has.
+    pub claims: usize,
+}
+
+impl Record {
+    pub fn summary(&self) -> Summary {
+        Summary {
+            id: self.id.clone(),
+            group: self.group.clone(),
+            claim: self.report.claim_text().to_owned(),
+            created: self.report.created,
+            origin: self.origin.clone(),
+            badge: BadgeView::of(&self.report),
+            status: self.report.status.clone(),
+            claims: self.claims.len().max(1),
+        }
+    }
+}
+
+impl Summary {
+    /// Whether every word of `query` begins a word of the claim or the badge.
+    pub fn matches(&self, query: &str) -> bool {
+        let own = words::words(&format!("{} {}", self.claim, self.badge.label));
+        words::words(query).iter().all(|wanted| own.iter().any(|word| word.starts_with(wanted)))
+    }
+
+    /// The badge with its coverage: "1 of 3 claims checked".
+    pub fn badge_among(&self, all: &[Self]) -> BadgeView {
+        let done = all.iter().filter(|other| other.group == self.group && other.status == Status::Done);
+        let checked =
+            done.map(|other| &other.claim).collect::<std::collections::HashSet<_>>().len().min(self.claims);
+        let coverage = (self.claims > 1).then(|| format!("{checked} of {} claims checked", self.claims));
+        BadgeView { coverage, ..self.badge.clone() }
+    }
+}
+
+/// The badges for a page, from summaries with the newest first. A selection that was checked again
+/// shows only its newest check, and one with several claims shows one badge for each.
+pub fn anchors(all: &[Summary], url: &str) -> Vec<Anchor> {
+    let mut shown: Vec<(&Summary, &Origin)> = Vec::new();
+    for summary in all.iter().filter(|summary| summary.status != Status::Cancelled) {
+        let Some(origin) = summary.origin.as_ref().filter(|origin| origin.may_show_on(url)) else { continue };
+        let replaces = |(newer, place): &(&Summary, &Origin)| {
+            let other_claim =
+                newer.group == summary.group && summary.claims > 1 && newer.claim != summary.claim;
+            (&place.post_id, &place.quote) == (&origin.post_id, &origin.quote) && !other_claim
+        };
+        if !shown.iter().any(replaces) {
+            shown.push((summary, origin));
+        }
+    }
+    let anchor = |(summary, origin): (&Summary, &Origin)| Anchor {
+        id: summary.id.clone(),
+        post_id: origin.post_id.clone(),
+        quote: origin.quote.clone(),
+        badge: summary.badge_among(all),
+        running: summary.status == Status::Running,
+    };
+    shown.into_iter().map(anchor).collect()
+}

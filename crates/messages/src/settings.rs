@@ -1,0 +1,143 @@
+//! The reader's settings. They hold keys, so only the engine and the extension's own pages see them.
+
+use check::camps::{self, Pair};
+use check::profile::Profile;
+use check::{Depth, Failure, Options, Result, Scope, Weights};
+use clients::evidence::{Service, Sources};
+use clients::llm::{Cap, Endpoint, Provider};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+pub const MAX_FURTHER_MODELS: usize = 4;
+/// The permission to read any public page.
+pub const ANY_PAGE: &str = "https://*/*";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub format: u32,
+    pub endpoint: Endpoint,
+    /// Further models, for a panel and for pooled ratings.
+    pub also: Vec<Endpoint>,
+    pub profiles: Vec<Profile>,
+    pub cap: Cap,
+    pub sources: Sources,
+    pub blocked_domains: Vec<String>,
+    pub preferred_domains: Vec<String>,
+    pub depth: Depth,
+    /// A language tag. Empty means the browser's.
+    pub language: String,
+    /// The id of the pair to use always. `None` picks one for each claim.
+    pub pair: Option<String>,
+    /// A camp file of the reader's own.
+    pub own_camps: String,
+    pub trials: usize,
+    pub weights: Weights,
+    pub log: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            format: crate::FORMAT,
+            endpoint: Endpoint {
+                provider: Provider::Ollama,
+                url: Provider::Ollama.usual_url().into(),
+                ..Endpoint::default()
+            },
+            also: Vec::new(),
+            profiles: Vec::new(),
+            cap: Cap::default(),
+            sources: Sources::default(),
+            blocked_domains: Vec::new(),
+            preferred_domains: Vec::new(),
+            depth: Depth::Quick,
+            language: String::new(),
+            pair: None,
+            own_camps: String::new(),
+            trials: Options::default().trials,
+            weights: Weights::default(),
+            log: false,
+        }
+    }
+}
+
+/// Firefox takes no port in a pattern.
+fn pattern(url: &Url) -> Option<String> {
+    Some(format!("{}://{}/*", url.scheme(), url.host_str()?))
+}
+
+/// The host permission that calling `endpoint` needs.
+pub fn endpoint_permission(endpoint: &Endpoint) -> Option<String> {
+    pattern(&endpoint.base().ok().filter(|_| endpoint.provider != Provider::Browser)?)
+}
+
+impl Settings {
+    pub fn endpoints(&self) -> impl Iterator<Item = &Endpoint> {
+        [&self.endpoint]
+            .into_iter()
+            .chain(&self.also)
+            .filter(|endpoint| self.endpoint.is_set() && endpoint.is_set())
+    }
+
+    pub fn own_pairs(&self) -> Result<Vec<Pair>> {
+        if self.own_camps.trim().is_empty() {
+            return Ok(Vec::new());
+        }
+        camps::parse(&self.own_camps).map_err(|failure| Failure::input(format!("Your camps: {failure}")))
+    }
+
+    /// Each pair that the reader can choose, by id and name.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        let own = self.own_pairs().unwrap_or_default();
+        let built_in = camps::built_in().iter().filter(|pair| own.iter().all(|mine| mine.id != pair.id));
+        own.iter().chain(built_in).map(|pair| (pair.id.clone(), pair.name.clone())).collect()
+    }
+
+    pub fn options(&self, claim: &str, browser_language: &str) -> Result<Options> {
+        let own = self.own_pairs()?;
+        let camps = match &self.pair {
+            Some(id) => Some(camps::named(id, &own)?),
+            None => {
+                own.iter().any(|pair| pair.fit(claim) > 0).then(|| camps::pick(claim, &own)).transpose()?
+            }
+        };
+        Ok(Options {
+            scope: if self.endpoint.is_set() { Scope::Whole } else { Scope::Evidence },
+            depth: self.depth,
+            camps,
+            trials: self.trials,
+            weights: self.weights,
+            language: if self.language.trim().is_empty() { browser_language } else { self.language.trim() }
+                .to_owned(),
+            blocked_domains: self.blocked_domains.clone(),
+            preferred_domains: self.preferred_domains.clone(),
+        })
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        if self.also.len() > MAX_FURTHER_MODELS {
+            return Err(Failure::input(format!("Give at most {MAX_FURTHER_MODELS} further models.")));
+        }
+        if self.cap.cost.is_some_and(|cost| !(0.0..1e6).contains(&cost)) {
+            return Err(Failure::input("The daily cap must be a number of dollars, 0 or more."));
+        }
+        self.endpoints().try_for_each(Endpoint::validate)?;
+        self.sources.enabled()?;
+        self.options("", "en")?.validate()
+    }
+
+    /// The host permissions that these settings need. Wikipedia itself needs none.
+    pub fn permissions(&self) -> Vec<String> {
+        let own_wikipedia = !self.sources.wikipedia_url.trim().is_empty();
+        let services = self.sources.enabled().unwrap_or_default().into_iter();
+        let services = services.filter(|(service, ..)| *service != Service::Wikipedia || own_wikipedia);
+        let services =
+            services.filter_map(|(_, url, _)| pattern(&Url::parse(&url.replace("{language}", "en")).ok()?));
+        let mut all: Vec<_> = self.endpoints().filter_map(endpoint_permission).chain(services).collect();
+        all.extend(self.sources.read_pages.then(|| ANY_PAGE.to_owned()));
+        all.sort();
+        all.dedup();
+        all
+    }
+}
