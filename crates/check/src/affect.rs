@@ -1,26 +1,11 @@
 //! Affective bias: a change of tone in a camp's reasons when only the speaker changed.
 
-use vader_sentimental::SentimentIntensityAnalyzer;
-
 use crate::ratings::{Framing, Rationale};
+pub use crate::text::vader::sentiment;
 
 const DEVIATIONS: f64 = 1.5;
 /// When every rationale has much the same tone, a trifle would be many deviations.
 const MIN_DEVIATION: f64 = 0.1;
-
-/// VADER's scores (Hutto and Gilbert, 2014), for English text.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-pub struct Sentiment {
-    pub neg: f64,
-    pub neu: f64,
-    pub pos: f64,
-    pub compound: f64,
-}
-
-pub fn sentiment(text: &str) -> Sentiment {
-    let scores = SentimentIntensityAnalyzer::new().polarity_scores(text);
-    Sentiment { neg: scores.neg, neu: scores.neu, pos: scores.pos, compound: scores.compound }
-}
 
 /// Marks the rationales whose tone is far from the same camp's on the unattributed claim.
 pub fn flag(rationales: &mut [Rationale]) {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::words;
 use crate::{Failure, Result};
 
+pub const EXAMPLE: &str = include_str!("../../../assets/camps-example.toml");
 pub const MAX_FILE_BYTES: usize = 200_000;
 pub const MAX_PERSONAS: usize = 12;
 const CAMPS_FORMAT: u32 = 1;
@@ -181,8 +182,6 @@ pub fn pick(claim: &str, own: &[Pair]) -> Result<Pair> {
 mod tests {
     use super::*;
 
-    const FILE: &str = include_str!("../tests/formats/camps-1.toml");
-
     #[test]
     fn the_pair_fits_the_claim() {
         for (claim, id) in [
@@ -194,7 +193,7 @@ mod tests {
         ] {
             assert_eq!(pick(claim, &[]).unwrap().id, id);
         }
-        assert_eq!(pick("Cycle lanes cause traffic.", &parse(FILE).unwrap()).unwrap().id, "streets");
+        assert_eq!(pick("Cycle lanes cause traffic.", &parse(EXAMPLE).unwrap()).unwrap().id, "streets");
     }
 
     #[test]
@@ -207,7 +206,7 @@ mod tests {
             ("name = \"Drivers\"\n", "", 14, "`name`"),
             ("format = 1", "format = 2", 1, "`format`"),
         ] {
-            let message = parse(&FILE.replace(from, to)).unwrap_err().message;
+            let message = parse(&EXAMPLE.replace(from, to)).unwrap_err().message;
             assert!(message.starts_with(&format!("Line {line}")) && message.contains(field), "{message}");
         }
     }

@@ -172,10 +172,7 @@ pub fn crux_kind(report: &Report) -> String {
 
 /// The Destructor always cries "misleading", so this is asked of the sources and the claim alone.
 pub fn misleading(report: &Report) -> String {
-    format!(
-        "{}Does the claim use a real figure or fact to suggest a false conclusion? Answer yes or no.",
-        case(report)
-    )
+    format!("{}Is the claim seriously misleading? Answer yes or no.", case(report))
 }
 
 pub fn reason(report: &Report, verdict: Verdict) -> String {
@@ -253,14 +250,14 @@ impl Scene<'_> {
     /// Each trial words the question differently, so that stability is measured even without rewordings.
     pub fn rate(&self, persona: &str, trial: u8) -> String {
         const QUESTIONS: [&str; crate::MAX_TRIALS] = [
-            "Would this person believe the claim?",
-            "Would this person think the claim is true?",
-            "Would this person agree with the claim?",
-            "Would this person accept the claim?",
-            "Would this person find the claim accurate?",
+            "Do you believe it?",
+            "Do you think it is true?",
+            "Does it sound right to you?",
+            "Do you accept it?",
+            "Do you find it accurate?",
         ];
         let question = QUESTIONS[usize::from(trial) % QUESTIONS.len()];
-        format!("{}\n{question} Answer yes or no.\nPerson: {}", self.text(), scrub::data(persona))
+        format!("{}\nYou are {}. {question} Answer yes or no.", self.text(), scrub::data(persona))
     }
 
     pub fn explain(&self, persona: &str, rating: f64) -> String {

@@ -209,8 +209,9 @@ impl Table<'_> {
             _ if swayed.contains(&true) => CampWords::DependsOnSpeaker,
             _ if framings.iter().any(|score| gap(score.observed) > WIDE) => CampWords::Divisive,
             _ if gap(baseline) > WIDE => CampWords::DivisiveAtFirst,
-            [a, b] if a.min(b) > 0.55 => CampWords::BothBelieve,
-            [a, b] if a.max(b) < 0.45 => CampWords::BothDoubt,
+            [a, b] if (a + b - 1.0).abs() < 0.1 => CampWords::BothUnsure,
+            [a, b] if a.min(b) > 0.5 => CampWords::BothBelieve,
+            [a, b] if a.max(b) < 0.5 => CampWords::BothDoubt,
             _ => CampWords::BothUnsure,
         };
         let is_human =

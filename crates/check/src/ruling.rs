@@ -12,6 +12,7 @@ pub const UNSETTLED_CAP: f64 = 0.59;
 const DOUBT_CAP: f64 = 0.8;
 /// The Judge must be this sure that a claim misleads, lest a pedantic exception sink a plain fact.
 const MISLEADS: f64 = 0.8;
+const MAY_MISLEAD: f64 = 0.65;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -185,7 +186,8 @@ impl Ruling {
             None if p >= 0.5 => (Verdict::True, lean),
             None => (Verdict::False, lean),
         };
-        if findings.is_split() || findings.coverage == Coverage::EventFromMemory || misleading >= 0.5 {
+        if findings.is_split() || findings.coverage == Coverage::EventFromMemory || misleading >= MAY_MISLEAD
+        {
             confidence = confidence.min(DOUBT_CAP);
         }
         if findings.crux != Crux::Factual {

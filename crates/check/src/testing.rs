@@ -82,8 +82,9 @@ impl Llm for Scripted {
 
     async fn choose(&self, prompt: &str, labels: &[&str]) -> Result<Choice> {
         self.prompts.borrow_mut().push(prompt.to_owned());
-        let suspicious =
-            ["false conclusion", "private individual", "news event"].iter().any(|key| prompt.contains(key));
+        let suspicious = ["seriously misleading", "private individual", "news event"]
+            .iter()
+            .any(|key| prompt.contains(key));
         let first = (self.first_label)(prompt).unwrap_or(Ok(if suspicious { 0.01 } else { 0.99 }))?;
         let mut probabilities = vec![1e-9; labels.len()];
         probabilities[..2].copy_from_slice(&[first, 1.0 - first]);

@@ -3,5 +3,7 @@
 pub mod evidence;
 pub mod http;
 pub mod llm;
+#[cfg(feature = "testing")]
+pub mod loopback;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod native;

@@ -24,7 +24,10 @@ pub struct Encoder {
 }
 
 fn plan(mut onnx: &[u8]) -> TractResult<Arc<TypedRunnableModel>> {
-    let mut model = tract_onnx::onnx().with_ignore_output_shapes(true).model_for_read(&mut onnx)?;
+    let mut model = tract_onnx::onnx()
+        .with_ignore_output_shapes(true)
+        .with_ignore_value_info(true)
+        .model_for_read(&mut onnx)?;
     // One text at a time, with a symbolic length: padding to a fixed one is slower.
     let length = model.symbols.sym("sequence_length");
     for input in 0..model.inputs.len() {

@@ -1,1 +1,65 @@
+//! The popup, the report, the settings and the log, in Leptos.
+#![cfg(target_arch = "wasm32")]
 
+mod allow;
+mod form;
+mod history;
+mod host;
+mod log;
+mod method;
+mod report;
+mod settings;
+mod what_if;
+mod widgets;
+
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+
+fn route() -> String {
+    window().location().hash().unwrap_or_default().trim_start_matches(['#', '/']).to_owned()
+}
+
+pub(crate) fn go(route: &str) {
+    let _ = window().location().set_hash(&format!("/{route}"));
+}
+
+fn page(route: &str, popup: bool) -> AnyView {
+    let (name, argument) = route.split_once('/').unwrap_or((route, ""));
+    let argument = js_sys::decode_uri_component(argument).map(String::from).unwrap_or_default();
+    match name {
+        "report" => view! { <report::ReportPage id=argument popup /> }.into_any(),
+        "allow" => view! { <allow::AllowSite site=argument /> }.into_any(),
+        "log" => view! { <log::LogPage /> }.into_any(),
+        "what-if" => view! { <what_if::WhatIf measured=None /> }.into_any(),
+        "method" => view! { <method::Method /> }.into_any(),
+        "settings" | "" if !popup => view! { <settings::SettingsPage /> }.into_any(),
+        _ => view! { <history::Home typed=argument popup /> }.into_any(),
+    }
+}
+
+#[wasm_bindgen]
+pub fn mount(popup: bool) {
+    console_error_panic_hook::set_once();
+    mount_to_body(move || {
+        let current = RwSignal::new(route());
+        window_event_listener(leptos::ev::hashchange, move |_| {
+            current.set(route());
+            window().scroll_to_with_x_and_y(0.0, 0.0);
+        });
+        // A popup closes when the browser asks for a permission, so the settings open in a tab.
+        let link = move |route: &str, label: &'static str| {
+            view! { <a href=format!("app.html#/{route}") target=popup.then_some("_blank")>{label}</a> }
+        };
+        view! {
+            <div class="theme">
+                <nav>
+                    <a class="brand" href="#/history"><img src="icons/48.png" alt="" />"Crucible"</a>
+                    {(!popup).then(|| [link("history", "History"), link("what-if", "What if")])}
+                    {link("log", "Log")}
+                    {link("settings", "Settings")}
+                </nav>
+                <main>{move || page(&current.get(), popup)}</main>
+            </div>
+        }
+    });
+}

@@ -1,1 +1,39 @@
-fn main() {}
+//! `cargo xtask`: builds, tests and runs Crucible, and fetches whatever that needs.
+
+mod ollama;
+mod package;
+mod run;
+mod shell;
+mod test;
+mod tools;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Build dist/chrome, dist/firefox and dist/bin/crucible
+    Build {
+        /// Leave out the command
+        #[arg(long)]
+        extension_only: bool,
+    },
+    /// Build, start a local model if none is running, and open a browser on a sample feed
+    Run(run::Args),
+    /// Run the linters, the native tests and the browser tests
+    Test {
+        /// Run only this part
+        part: Option<test::Part>,
+    },
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    std::env::set_current_dir(shell::root()?)?;
+    match task {
+        Task::Build { extension_only } => package::build(!extension_only),
+        Task::Run(args) => run::run(&args),
+        Task::Test { part } => test::run(part),
+    }
+}

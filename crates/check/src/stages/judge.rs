@@ -16,6 +16,8 @@ use crate::{Depth, Event, Result, Stage};
 const RECENT_DAYS: i64 = 90;
 /// A small model calls many plain disputes "definitional", so it must be this sure.
 const UNSETTLED: f64 = 0.8;
+/// The share of a judge's score that comes from after the debate. A small model is easily talked out of a true claim.
+const HEARING_WEIGHT: f64 = 0.25;
 /// A claim less likely than this is plainly false, and is not asked about as misleading.
 const WORTH_A_SECOND_LOOK: f64 = 0.3;
 
@@ -77,7 +79,7 @@ async fn hear(session: &Session<'_>, llm: &dyn Llm, hearing: Hearing) -> Result<
         None => weigh(session, llm, Hearing::SourcesOnly).await?.0,
     };
     let (after, stated) = weigh(session, llm, hearing).await?;
-    Ok(opinion(session, llm, ((before + after) / 2.0, stated), |fits| fits.debate))
+    Ok(opinion(session, llm, (before + HEARING_WEIGHT * (after - before), stated), |fits| fits.debate))
 }
 
 pub async fn rule(session: &Session<'_>) -> Result<()> {

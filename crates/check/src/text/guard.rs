@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::pattern;
 use super::words::{is_common, sentences, words};
+use super::{listed, pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Difference {
@@ -25,10 +25,6 @@ const DOWN: &str = "down fall falls fell fallen falling decrease decreases decre
 
 /// Words of strength, each ladder from weakest to strongest.
 pub const LADDERS: [&str; 3] = ["sometimes often usually always", "some many most all", "might could will"];
-
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
-}
 
 /// Figures as digits, without thousands separators, with small numbers in words read as digits.
 pub fn numbers(text: &str) -> BTreeSet<String> {

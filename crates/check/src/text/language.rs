@@ -22,7 +22,7 @@ fn known() -> impl Iterator<Item = (&'static str, Lang)> {
 /// The code of a text's language. Short texts fool a detector, so doubt means English.
 pub fn detect(text: &str) -> &'static str {
     let words = words(text);
-    let english = words.iter().filter(|w| is_common(w) && !SHARED.split(' ').any(|s| s == *w)).count();
+    let english = words.iter().filter(|w| is_common(w) && !super::listed(SHARED, w)).count();
     if english * 6 >= words.len() {
         return "en";
     }

@@ -4,7 +4,13 @@ pub mod guard;
 pub mod language;
 pub mod quotes;
 pub mod scrub;
+pub mod vader;
 pub mod words;
+
+/// Whether a list of words with spaces between them holds `word`.
+fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}
 
 /// A regular expression that is compiled once.
 macro_rules! pattern {

@@ -13,7 +13,7 @@ const ABBREVIATIONS: &str = "mr mrs ms dr prof st sen rep gov gen jr sr vs no in
     sept oct nov dec";
 
 pub fn is_common(word: &str) -> bool {
-    COMMON.split(' ').any(|common| common == word)
+    super::listed(COMMON, word)
 }
 
 /// Runs of white space become one space.
@@ -57,7 +57,7 @@ fn is_abbreviation(before: &str) -> bool {
     let word = before.rsplit([' ', '(', '"', '“']).next().unwrap_or_default().to_lowercase();
     let initials =
         word.split('.').all(|part| part.chars().count() == 1 && part.chars().all(char::is_alphabetic));
-    initials || ABBREVIATIONS.split(' ').any(|short| short == word)
+    initials || super::listed(ABBREVIATIONS, &word)
 }
 
 /// Splits at sentence ends and line breaks. The last piece may be unfinished.

@@ -1,0 +1,131 @@
+//! The popup's first page: type a claim, see this page's badges, search the history.
+
+use std::time::Duration;
+
+use check::Status;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use messages::app::{AppRequest, History, Store};
+use messages::record::Summary;
+
+use crate::form::{Bound, input};
+use crate::host::{self, ask};
+use crate::widgets::{Feedback, action, badge, destructive};
+
+const RUNNING_POLL: Duration = Duration::from_secs(1);
+
+#[component]
+fn ClaimForm(typed: String) -> impl IntoView {
+    let (text, feedback) = (RwSignal::new(typed), Feedback::new());
+    let start = move || {
+        feedback.run(async move {
+            let id: String = ask(AppRequest::Start { text: text.get_untracked() }).await?;
+            crate::go(&format!("report/{id}"));
+            Ok(())
+        });
+    };
+    let on_key = move |event: leptos::ev::KeyboardEvent| {
+        if event.key() == "Enter" && !event.shift_key() && !event.is_composing() {
+            event.prevent_default();
+            start();
+        }
+    };
+    view! {
+        <section>
+            <textarea rows="2" dir="auto" aria-label="A claim to check" placeholder="Type or paste a claim" bind:value=text on:keydown=on_key />
+            <div class="actions">
+                <button class="action primary" disabled=feedback.busy on:click=move |_| start()>"Check this claim"</button>
+                <span class="quiet">"Or select text on a page, and right-click it."</span>
+            </div>
+            {feedback.view()}
+        </section>
+    }
+}
+
+fn entry(summary: Summary, delete: impl Fn(String) + 'static) -> impl IntoView {
+    let site = summary.origin.as_ref().and_then(|origin| check::evidence::host(&origin.page));
+    let when = host::local_time(&summary.created.to_string());
+    view! {
+        <li>
+            <a href=format!("#/report/{}", summary.id)>
+                <span dir="auto">{summary.badge.claim.clone()}</span>
+                {badge(&summary.badge)}
+                <span class="quiet">{site.map_or(when.clone(), |site| format!("{when} · {site}"))}</span>
+            </a>
+            <button class="link quiet" aria-label=format!("Delete: {}", summary.badge.claim) on:click=move |_| delete(summary.id.clone())>"Delete"</button>
+        </li>
+    }
+}
+
+#[component]
+pub fn Home(typed: String, popup: bool) -> impl IntoView {
+    let (query, loaded, feedback) =
+        (RwSignal::new(String::new()), RwSignal::new(None::<History>), Feedback::new());
+    let history = Memo::new(move |_| loaded.get());
+    let stale = Trigger::new();
+    Effect::new(move || {
+        stale.track();
+        let asked = query.get();
+        spawn_local(async move {
+            let (page, shown) = if popup {
+                host::settle(host::open_tab()).await.unwrap_or_default()
+            } else {
+                Default::default()
+            };
+            match ask::<History>(AppRequest::History { query: asked.clone(), page, shown }).await {
+                Ok(found) if query.try_get_untracked() == Some(asked) => loaded.set(Some(found)),
+                Ok(_) => {}
+                Err(problem) => feedback.say(Err(problem)),
+            }
+        });
+    });
+    let any_running = move || {
+        history
+            .get_untracked()
+            .is_some_and(|all| all.found.iter().any(|summary| summary.status == Status::Running))
+    };
+    let poll = set_interval_with_handle(
+        move || any_running().then(|| stale.notify()).unwrap_or_default(),
+        RUNNING_POLL,
+    );
+    on_cleanup(move || poll.iter().for_each(IntervalHandle::clear));
+
+    let change =
+        move |request| feedback.run(async move { ask::<()>(request).await.map(|()| stale.notify()) });
+    let list = move |summaries: Vec<Summary>| {
+        let entries =
+            summaries.into_iter().map(|summary| entry(summary, move |id| change(AppRequest::Delete { id })));
+        view! { <ul class="checks">{entries.collect_view()}</ul> }
+    };
+    let remark = move || {
+        history.get().map(|all| match all {
+            History { unreadable: count @ 1.., .. } => {
+                format!("{count} stored checks cannot be read by this version. An export holds them.")
+            }
+            History { matching: 0, .. } if query.read().is_empty() => "No checks yet.".into(),
+            History { matching: 0, .. } => "Nothing matches.".into(),
+            _ if all.matching > all.found.len() => {
+                format!("The newest {} of {}. Search to find others.", all.found.len(), all.matching)
+            }
+            _ => String::new(),
+        })
+    };
+    view! {
+        <Show when=move || history.get().is_some_and(|all| !all.has_model)>
+            <p class="banner">"Verdicts need a model. " <a href="app.html#/settings" target=popup.then_some("_blank")>"Set one up"</a></p>
+        </Show>
+        <ClaimForm typed />
+        {move || history.get().filter(|all| !all.on_page.is_empty()).map(|all| view! { <section id="on-page"><h2>"On this page"</h2>{list(all.on_page)}</section> })}
+        <section id="history">
+            <h2>"History"</h2>
+            {input("search", "Search", "", Bound::to(query))}
+            {move || history.get().map(|all| list(all.found))}
+            <p class="quiet">{remark}</p>
+            <div class="actions">
+                {action("Export", move || feedback.run(host::export(Store::Checks, "crucible-history.jsonl")))}
+                {destructive("Delete all", move || change(AppRequest::Clear { store: Store::Checks }))}
+            </div>
+            {feedback.view()}
+        </section>
+    }
+}

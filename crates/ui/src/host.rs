@@ -1,0 +1,64 @@
+//! What the pages ask of their TypeScript host (`extension/app.ts`), and through it of the engine.
+
+use js_sys::Promise;
+use messages::app::{AppRequest, Store};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+pub type Outcome<T> = Result<T, String>;
+
+#[wasm_bindgen(js_namespace = crucibleHost)]
+extern "C" {
+    #[wasm_bindgen(js_name = askEngine)]
+    fn ask_engine(request: &str) -> Promise;
+    /// Call it straight from a click, before any await.
+    pub fn permit(origins: Vec<String>) -> Promise;
+    #[wasm_bindgen(js_name = isPermitted)]
+    pub fn is_permitted(origins: Vec<String>) -> Promise;
+    #[wasm_bindgen(js_name = allowSite)]
+    pub fn allow_site(site: &str) -> Promise;
+    #[wasm_bindgen(js_name = forgetSite)]
+    pub fn forget_site(pattern: &str) -> Promise;
+    #[wasm_bindgen(js_name = allowedSites)]
+    pub fn allowed_sites() -> Promise;
+    #[wasm_bindgen(js_name = openTab)]
+    pub fn open_tab() -> Promise;
+    #[wasm_bindgen(js_name = hasBuiltIn)]
+    pub fn has_built_in() -> bool;
+    #[wasm_bindgen(js_name = downloadBuiltIn)]
+    pub fn download_built_in() -> Promise;
+    #[wasm_bindgen(js_name = signInCallback)]
+    pub fn sign_in_callback() -> String;
+    #[wasm_bindgen(js_name = signIn)]
+    pub fn sign_in(url: &str) -> Promise;
+    fn download(name: &str, text: &str);
+    #[wasm_bindgen(js_name = localTime)]
+    pub fn local_time(timestamp: &str) -> String;
+}
+
+pub async fn settle<T: DeserializeOwned>(promise: Promise) -> Outcome<T> {
+    let value = JsFuture::from(promise).await.map_err(|error| {
+        let message =
+            js_sys::Reflect::get(&error, &"message".into()).ok().and_then(|message| message.as_string());
+        message.unwrap_or_else(|| "Something went wrong in the browser. Try again.".into())
+    })?;
+    // Through JSON, so that the types are read exactly as they are from the store.
+    let json = js_sys::JSON::stringify(&value).ok().and_then(|json| json.as_string());
+    serde_json::from_str(json.as_deref().unwrap_or("null")).map_err(|error| error.to_string())
+}
+
+pub async fn ask<T: DeserializeOwned>(request: AppRequest) -> Outcome<T> {
+    settle::<Outcome<T>>(ask_engine(&serde_json::to_string(&request).map_err(|error| error.to_string())?))
+        .await?
+}
+
+/// The readable records of a collection, oldest first.
+pub async fn read_all<T: DeserializeOwned>(store: Store) -> Outcome<Vec<T>> {
+    Ok(ask::<String>(AppRequest::Export { store }).await?.lines().flat_map(messages::read_stored).collect())
+}
+
+pub async fn export(store: Store, file_name: &str) -> Outcome<()> {
+    download(file_name, &ask::<String>(AppRequest::Export { store }).await?);
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! The whole report of one check.
+
+mod camps;
+mod chart;
+mod debate;
+pub mod index;
+mod insight;
+mod revise;
+mod self_test;
+
+use std::time::Duration;
+
+use check::Status;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use messages::app::{AppRequest, Loaded};
+use messages::card::{Button, Card};
+use messages::page::Action;
+
+use crate::host::{self, ask};
+use crate::method::Method;
+use crate::widgets::{Feedback, badge};
+
+const REDRAW: Duration = Duration::from_millis(150);
+const WATCH_RETRIES: usize = 3;
+
+/// Sends a request whose answer is the check to show next.
+fn follow(feedback: Feedback, request: AppRequest) {
+    feedback.run(async move { ask::<String>(request).await.map(|id| crate::go(&format!("report/{id}"))) });
+}
+
+/// Feeds `loaded` until the page is left.
+async fn watch(id: String, loaded: RwSignal<Option<Loaded>>, feedback: Feedback) {
+    let (mut revision, mut failures) = (None, 0);
+    while !loaded.is_disposed() {
+        match ask::<Loaded>(AppRequest::Watch { id: id.clone(), revision }).await {
+            Ok(fresh) => {
+                (revision, failures) = (Some(fresh.card.revision), 0);
+                loaded.try_set(Some(fresh));
+            }
+            // The service worker can stop in mid-answer.
+            Err(_) if failures < WATCH_RETRIES => failures += 1,
+            Err(problem) => {
+                loaded.try_set(None);
+                return feedback.say(Err(problem));
+            }
+        }
+        gloo_timers::future::sleep(REDRAW).await;
+    }
+}
+
+fn answer(card: Card, popup: bool, feedback: Feedback) -> impl IntoView {
+    let button = |class: &'static str, Button { label, action, primary }| {
+        let request = AppRequest::Act { id: card.id.clone(), action };
+        view! { <button class=class class:primary=primary on:click=move |_| follow(feedback, request.clone())>{label}</button> }
+    };
+    let buttons = card
+        .buttons
+        .iter()
+        .filter(|offer| offer.action != Action::OpenReport)
+        .map(|offer| button("action", offer.clone()));
+    view! {
+        <section id="answer">
+            <h1 dir="auto">{card.claim.clone()}</h1>
+            {card.translation.clone().map(|english| view! { <p class="quiet">"In English: "{english}</p> })}
+            <div>{badge(&card.badge)}</div>
+            <p class="lead" class:problem=card.failed dir="auto">{card.lead.clone()}</p>
+            <p class="quiet">{card.caveat.clone()}</p>
+            {card.notices.iter().map(|notice| view! { <p class="notice">{notice.clone()}</p> }).collect_view()}
+            {card.related.iter().map(|offer| button("link", offer.clone())).collect_view()}
+            <div class="actions">
+                {buttons.collect_view()}
+                {popup.then(|| view! { <a class="action" href=format!("app.html#/report/{}", card.id) target="_blank">"Open in a tab"</a> })}
+            </div>
+        </section>
+    }
+}
+
+fn provenance(loaded: &Loaded) -> impl IntoView + use<> {
+    let report = &loaded.record.report;
+    let when = host::local_time(&report.created.to_string());
+    view! {
+        <footer class="quiet">
+            <p>{format!("Checked {when} with {}: {}. Method {}.", report.models.join(", "), report.usage.words(), report.method)}</p>
+            <p>{check::resilience::mirror_words(loaded.profile.as_ref())}</p>
+        </footer>
+    }
+}
+
+#[component]
+pub fn ReportPage(id: String, popup: bool) -> impl IntoView {
+    let (loaded, feedback) = (RwSignal::new(None::<Loaded>), Feedback::new());
+    spawn_local(watch(id.clone(), loaded, feedback));
+    // Each part is drawn again only when its own data changes, so that open forms keep their state.
+    let head =
+        Memo::new(move |_| loaded.get().map(|all| Card { revision: 0, sections: Vec::new(), ..all.card }));
+    let finished = Memo::new(move |_| {
+        let all = loaded.get().filter(|all| all.record.report.status == Status::Done)?;
+        let report = check::Report {
+            insight: None,
+            live: Default::default(),
+            usage: Default::default(),
+            notices: Vec::new(),
+            ..all.record.report
+        };
+        Some((report, all.profile, all.pairs))
+    });
+    let id = StoredValue::new(id);
+    view! {
+        {move || head.get().map(|card| answer(card, popup, feedback))}
+        {feedback.view()}
+        {move || finished.get().and_then(|(report, profile, _)| camps::section(&report, profile.as_ref()))}
+        {move || loaded.get().map(|all| debate::sections(&all.card, &all.record.report))}
+        <Show when=move || finished.get().is_some_and(|(report, ..)| report.robustness.is_some())>
+            <insight::Deeper loaded />
+        </Show>
+        {move || finished.get().map(|(report, _, pairs)| view! {
+            {self_test::section(&report)}
+            {camps::what_if(&report)}
+            {revise::section(id.get_value(), &report, pairs)}
+            {report.robustness.is_some().then(Method)}
+        })}
+        {move || loaded.get().filter(|all| all.record.report.usage.calls > 0).map(|all| provenance(&all))}
+    }
+}

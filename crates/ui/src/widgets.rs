@@ -1,0 +1,91 @@
+//! Small parts that several pages share.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use messages::card::BadgeView;
+
+use crate::host::Outcome;
+
+/// Runs what a button starts, and shows how it went.
+#[derive(Clone, Copy)]
+pub struct Feedback {
+    said: RwSignal<Outcome<String>>,
+    pub busy: RwSignal<bool>,
+}
+
+impl Feedback {
+    pub fn new() -> Self {
+        Self { said: RwSignal::new(Ok(String::new())), busy: RwSignal::new(false) }
+    }
+
+    pub fn say(self, outcome: Outcome<String>) {
+        self.said.try_set(outcome);
+    }
+
+    pub fn run_saying(self, waiting: &str, work: impl Future<Output = Outcome<String>> + 'static) {
+        self.busy.set(true);
+        self.say(Ok(waiting.to_owned()));
+        spawn_local(async move {
+            self.say(work.await);
+            self.busy.try_set(false);
+        });
+    }
+
+    pub fn run(self, work: impl Future<Output = Outcome<()>> + 'static) {
+        self.run_saying("", async { work.await.map(|()| String::new()) });
+    }
+
+    pub fn view(self) -> impl IntoView {
+        view! {
+            <p role="status" class="feedback" class:problem=move || self.said.read().is_err()>
+                {move || self.said.get().unwrap_or_else(|problem| problem)}
+            </p>
+        }
+    }
+}
+
+pub fn badge(badge: &BadgeView) -> impl IntoView + use<> {
+    let [outline, mark] = badge.shape.clone();
+    let asides =
+        badge.hollow.then(|| "no verified source".to_owned()).into_iter().chain(badge.coverage.clone());
+    view! {
+        <span class=format!("badge {}{}", badge.color, if badge.hollow { " hollow" } else { "" })>
+            <svg viewBox="0 0 16 16" aria-hidden="true"><path d=outline /><path d=mark /></svg>
+            <span>{badge.label.clone()}<span class="aside">{asides.map(|aside| format!(" · {aside}")).collect::<String>()}</span></span>
+        </span>
+    }
+}
+
+pub fn action(label: &'static str, on_click: impl Fn() + 'static) -> impl IntoView {
+    view! { <button type="button" class="action" on:click=move |_| on_click()>{label}</button> }
+}
+
+/// A button that asks once more before it destroys something.
+pub fn destructive(label: &'static str, on_confirm: impl Fn() + 'static) -> impl IntoView {
+    let armed = RwSignal::new(false);
+    let click = move |_| {
+        if armed.get() {
+            on_confirm();
+        }
+        armed.try_update(|armed| *armed = !*armed);
+    };
+    view! {
+        <button type="button" class="action" class:problem=armed on:click=click on:blur=move |_| { armed.try_set(false); }>
+            {move || if armed.get() { "Click again to delete" } else { label }}
+        </button>
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+pub fn table(header: Vec<String>, rows: Vec<Vec<String>>) -> impl IntoView {
+    let row = |cells: Vec<String>| view! { <tr>{cells.into_iter().map(|cell| view! { <td dir="auto">{cell}</td> }).collect_view()}</tr> };
+    view! {
+        <table>
+            <thead><tr>{header.into_iter().map(|title| view! { <th scope="col">{title}</th> }).collect_view()}</tr></thead>
+            <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+        </table>
+    }
+}

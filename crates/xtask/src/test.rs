@@ -1,0 +1,67 @@
+//! `cargo xtask test`.
+
+use std::net::TcpListener;
+
+use anyhow::Result;
+use models::{Model, Name};
+
+use crate::ollama::{Ollama, TEST_MODEL};
+use crate::shell::{self, command, npm_tool, step};
+use crate::{package, tools};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Part {
+    Lint,
+    Native,
+    Browser,
+}
+
+fn lint() -> Result<()> {
+    tools::ensure_linters()?;
+    tools::ensure_wasm_target()?;
+    tools::ensure_node_packages()?;
+    step("Linters");
+    shell::run(&mut command("cargo", "fmt --all --check"))?;
+    shell::run(&mut npm_tool("biome", "ci --error-on-warnings"))?;
+    shell::run(&mut npm_tool("tsc", ""))?;
+    shell::run(&mut command("cargo", "clippy --locked --workspace --all-targets -- -D warnings"))?;
+    shell::run(command("cargo", "clippy --locked -p engine -p inference -p ui --target").args([
+        tools::WASM,
+        "--",
+        "-D",
+        "warnings",
+    ]))
+}
+
+fn native() -> Result<()> {
+    // Fetched here, because the tests themselves talk only to loopback.
+    Model::named(Name::Embedder)?.fetch()?;
+    step("Native tests");
+    shell::run(&mut command("cargo", "test --locked --workspace --no-fail-fast"))
+}
+
+fn browser() -> Result<()> {
+    let (chromium, firefox) = (tools::CHROMIUM.ensure()?, tools::FIREFOX.ensure()?);
+    package::build(false)?;
+    let free_address = TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
+    let ollama = Ollama::at(&free_address, Some(&models::cache_dir()?.join("test-models")))?;
+    let model = ollama.provide(&TEST_MODEL)?;
+    step("Browser tests");
+    let mut files: Vec<_> = std::fs::read_dir("tests")?.flatten().map(|entry| entry.path()).collect();
+    files.retain(|path| path.to_string_lossy().ends_with(".test.ts"));
+    files.sort();
+    let mut tests = npm_tool("tsx", "--test --test-concurrency=1 --test-reporter=spec");
+    tests
+        .env("CHROMIUM", chromium)
+        .env("FIREFOX", firefox)
+        .env("OLLAMA_URL", &ollama.address)
+        .env("OLLAMA_MODEL", model);
+    shell::run(tests.args(files))
+}
+
+pub fn run(only: Option<Part>) -> Result<()> {
+    let parts = [(Part::Lint, lint as fn() -> Result<()>), (Part::Native, native), (Part::Browser, browser)];
+    parts.iter().filter(|(part, _)| only.is_none_or(|only| only == *part)).try_for_each(|(_, run)| run())?;
+    step("All passed");
+    Ok(())
+}

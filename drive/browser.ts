@@ -1,0 +1,265 @@
+// Drives a real browser with the built extension in it, for `cargo xtask run` and for the tests.
+
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import puppeteer, { type Browser, type Page } from "puppeteer-core";
+
+const FIREFOX_ID = "5d1c2f0e-7b7a-4c56-9f43-3a1e6b0c9d21";
+const QUIET = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+];
+
+export type Launch = {
+  kind?: "chrome" | "firefox";
+  /** Holds the profile and the extension's copy. Without it, a temporary one is made and removed. */
+  folder?: string;
+  headless?: boolean;
+  /** Host permissions that the copy gets up front, since no program can click the browser's prompt. */
+  hosts?: string[];
+  /** Let the browser reach loopback only. */
+  offline?: boolean;
+};
+
+/** What is drawn inside a badge or the card. */
+export type Island = { kind: string; text: string; html: string; classes: string; after: string };
+
+export async function until<T>(
+  what: string,
+  probe: () => Promise<T> | T,
+  seconds = 60,
+): Promise<NonNullable<T>> {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    const found = await probe();
+    if (found) return found;
+    if (Date.now() > deadline) throw new Error(`Waited ${seconds} s for ${what}`);
+    await new Promise((resolve) => setTimeout(resolve, 200));
+  }
+}
+
+function copyExtension(kind: string, folder: string, hosts: string[]): string {
+  const copy = join(folder, "extension");
+  cpSync(join("dist", kind), copy, { recursive: true });
+  const manifest = JSON.parse(readFileSync(join(copy, "manifest.json"), "utf8"));
+  writeFileSync(join(copy, "manifest.json"), JSON.stringify({ ...manifest, host_permissions: hosts }));
+  return copy;
+}
+
+function program(variable: string, usual: string): string {
+  const path = process.env[variable] ?? usual;
+  if (!existsSync(path)) throw new Error(`No browser at ${path}. Set ${variable}, or use \`cargo xtask\`.`);
+  return path;
+}
+
+async function launchChromium(
+  extension: string,
+  folder: string,
+  options: Launch,
+): Promise<[Browser, string]> {
+  const args = [...QUIET, `--load-extension=${extension}`];
+  if (process.getuid?.() === 0) args.push("--no-sandbox");
+  if (options.offline)
+    args.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost");
+  const executablePath = program("CHROMIUM", "/usr/bin/chromium");
+  const browser = await puppeteer.launch({
+    executablePath,
+    args,
+    pipe: true,
+    enableExtensions: true,
+    headless: options.headless ?? true,
+    userDataDir: join(folder, "profile"),
+    defaultViewport: options.headless === false ? null : { width: 1100, height: 760 },
+  });
+  // Branded Chrome ignores `--load-extension`.
+  if (!/chromium/i.test(executablePath)) await browser.installExtension(extension);
+  const worker = await browser.waitForTarget(
+    (target) => target.url().endsWith("/background.js") && target.type() === "service_worker",
+  );
+  return [browser, worker.url().replace("background.js", "")];
+}
+
+async function launchFirefox(extension: string, folder: string): Promise<[Browser, string]> {
+  const { id } = JSON.parse(readFileSync(join(extension, "manifest.json"), "utf8")).browser_specific_settings
+    .gecko;
+  const browser = await puppeteer.launch({
+    browser: "firefox",
+    executablePath: program("FIREFOX", "/usr/bin/firefox-esr"),
+    // Without it, the driver may not open the extension's own pages.
+    args: ["--remote-allow-system-access"],
+    userDataDir: join(folder, "profile"),
+    extraPrefsFirefox: {
+      "extensions.webextensions.uuids": JSON.stringify({ [id]: FIREFOX_ID }),
+      "network.dns.forceResolve": "127.0.0.1",
+    },
+  });
+  await browser.installExtension(extension);
+  return [browser, `moz-extension://${FIREFOX_ID}/`];
+}
+
+export class Driver {
+  private controlPage?: Page;
+
+  private constructor(
+    readonly browser: Browser,
+    readonly base: string,
+    private readonly temporary?: string,
+  ) {}
+
+  static async launch(options: Launch = {}): Promise<Driver> {
+    const kind = options.kind ?? "chrome";
+    const folder = options.folder ?? mkdtempSync(join(tmpdir(), "crucible-"));
+    const extension = copyExtension(
+      kind,
+      folder,
+      options.hosts ?? ["http://127.0.0.1/*", "http://localhost/*"],
+    );
+    const [browser, base] = await (kind === "chrome"
+      ? launchChromium(extension, folder, options)
+      : launchFirefox(extension, folder));
+    return new Driver(browser, base, options.folder ? undefined : folder);
+  }
+
+  async close(): Promise<void> {
+    await this.browser.close();
+    if (this.temporary) rmSync(this.temporary, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  async open(url: string): Promise<Page> {
+    const page = await this.browser.newPage();
+    await page.goto(url);
+    return page;
+  }
+
+  /** One of the extension's own pages, such as `app.html#/settings`. */
+  async openOwn(path: string): Promise<Page> {
+    const page = await this.browser.newPage();
+    // Firefox's driver is never told that such a page has loaded.
+    if (this.base.startsWith("moz")) await page.goto(this.base + path, { timeout: 2000 }).catch(() => {});
+    else await page.goto(this.base + path);
+    await until(`${path} to load`, () =>
+      page.evaluate(() => document.querySelector("nav") !== null).catch(() => false),
+    );
+    return page;
+  }
+
+  /** A page from which to call the extension's APIs. */
+  async control(): Promise<Page> {
+    this.controlPage ??= await this.openOwn("app.html#/method");
+    return this.controlPage;
+  }
+
+  /** An open page of the extension's keeps Firefox's background alive, which a real reader's would not be. */
+  async releaseControl(): Promise<void> {
+    await this.controlPage?.close();
+    this.controlPage = undefined;
+  }
+
+  /** Sends one of `crates/messages/src/app.rs`'s requests. */
+  async ask<T>(request: object): Promise<T> {
+    const reply = await (await this.control()).evaluate(
+      (request) => chrome.runtime.sendMessage({ to: "engine", request }),
+      request,
+    );
+    if (reply.error ?? reply.value.Err) throw new Error(reply.error ?? reply.value.Err);
+    return reply.value.Ok;
+  }
+
+  async configure(changes: object): Promise<void> {
+    await this.ask({
+      kind: "save_settings",
+      settings: { ...(await this.ask<object>({ kind: "settings" })), ...changes },
+    });
+  }
+
+  private async tabId(page: Page): Promise<number> {
+    const address = await page.evaluate(() => location.href);
+    const tabs = await (await this.control()).evaluate(() => chrome.tabs.query({}));
+    const id = tabs.findLast((tab) => tab.url === address)?.id;
+    if (id === undefined) throw new Error(`No tab at ${address}`);
+    return id;
+  }
+
+  /** Selects the element's text, or nothing, and chooses "Check this claim". */
+  async check(page: Page, selector: string | null): Promise<void> {
+    const id = await this.tabId(page);
+    await page.bringToFront();
+    await page.evaluate((selector) => {
+      const element = selector && document.querySelector(selector);
+      if (element) getSelection()?.selectAllChildren(element);
+      else getSelection()?.removeAllRanges();
+    }, selector);
+    const click = `onMenu({ frameId: 0, selectionText: "" }, { id: ${id} })`;
+    if (this.base.startsWith("moz")) {
+      await (await this.control()).evaluate(
+        `browser.runtime.getBackgroundPage().then((page) => page.${click})`,
+      );
+    } else {
+      await (await this.worker()).evaluate(click);
+    }
+  }
+
+  async worker() {
+    await this.ask({ kind: "spending" });
+    const target = await this.browser.waitForTarget((target) => target.url() === `${this.base}background.js`);
+    return until("the service worker", () => target.worker());
+  }
+
+  /** Runs `read` on each closed shadow root, as only the extension can. */
+  private async inside(page: Page, label = ""): Promise<(Island & { at?: [number, number] })[]> {
+    const read = (tabId: number, label: string) =>
+      chrome.scripting.executeScript({
+        target: { tabId },
+        args: [label],
+        func: (label: string) =>
+          [
+            ...document.querySelectorAll<HTMLElement & { openOrClosedShadowRoot?: ShadowRoot }>(
+              "[data-crucible]",
+            ),
+          ].map((host) => {
+            const theme = (
+              host.openOrClosedShadowRoot ?? chrome.dom.openOrClosedShadowRoot(host)
+            )?.querySelector<HTMLElement>(".theme");
+            const control = [...(theme?.querySelectorAll("button, summary") ?? [])].find(
+              (found) => label && found.textContent?.includes(label),
+            );
+            control?.scrollIntoView({ block: "nearest" });
+            const box = control?.getBoundingClientRect();
+            return {
+              kind: host.dataset.crucible ?? "",
+              text: theme?.innerText ?? "",
+              html: theme?.outerHTML ?? "",
+              classes: theme?.querySelector(".badge")?.className ?? "",
+              after: (host.previousElementSibling ?? host.parentElement)?.textContent ?? "",
+              at: box && ([box.x + box.width / 2, box.y + box.height / 2] as [number, number]),
+            };
+          }),
+      });
+    const [frame] = await (await this.control()).evaluate(read, await this.tabId(page), label);
+    return frame?.result ?? [];
+  }
+
+  async badges(page: Page): Promise<Island[]> {
+    return (await this.inside(page)).filter((island) => island.kind === "badge");
+  }
+
+  async card(page: Page): Promise<Island | undefined> {
+    return (await this.inside(page)).find((island) => island.kind === "card");
+  }
+
+  /** Clicks a button in a badge or the card, with the real mouse. */
+  async click(page: Page, label: string): Promise<void> {
+    await this.control();
+    await page.bringToFront();
+    const find = async () => (await this.inside(page, label)).find((island) => island.at)?.at;
+    // A card that is still filling in moves its buttons.
+    const at = await until(`a steady “${label}” button`, async () => {
+      const [first, second] = [await find(), await find()];
+      return String(first) === String(second) ? second : undefined;
+    });
+    await page.mouse.click(...at);
+  }
+}

@@ -1,0 +1,93 @@
+// The browser's events, the same in Chrome and Firefox. Listeners are added before any await,
+// or the event that woke the script would be lost.
+
+import { answer, isOwnPage, type ToBackground, type ToContent } from "./envelope";
+import type { Sender } from "./messages";
+import { allowedSites, sitePattern, syncSites } from "./sites";
+
+const MENU_ID = "check-claim";
+
+export type AskEngine = (sender: Sender, request: unknown) => Promise<unknown>;
+
+export function openApp(route: string): Promise<unknown> {
+  return chrome.tabs.create({ url: chrome.runtime.getURL(`app.html#/${route}`) });
+}
+
+/** A stock Ollama refuses a request whose Origin is an extension. Pages' own requests keep theirs. */
+function dropOwnOrigin(): Promise<void> {
+  const rule = {
+    id: 1,
+    action: { type: "modifyHeaders", requestHeaders: [{ header: "Origin", operation: "remove" }] },
+    condition: {
+      initiatorDomains: [new URL(chrome.runtime.getURL("")).host],
+      resourceTypes: ["xmlhttprequest"],
+    },
+  } as chrome.declarativeNetRequest.Rule;
+  return chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: [rule.id], addRules: [rule] });
+}
+
+async function identify(sender: chrome.runtime.MessageSender): Promise<Sender> {
+  if (isOwnPage(sender)) return { kind: "app" };
+  // A frame's own `url` is where it was first loaded, which in-page navigation leaves behind.
+  const loaded = sender.url ?? "";
+  const current = sender.frameId === 0 ? sender.tab?.url : undefined;
+  const url = current && new URL(current).origin === new URL(loaded).origin ? current : loaded;
+  return {
+    kind: "page",
+    url,
+    allowed: (await allowedSites()).includes(sitePattern(url)),
+    incognito: sender.tab?.incognito ?? false,
+  };
+}
+
+export function listen(askEngine: AskEngine): void {
+  const ruleInPlace = dropOwnOrigin().catch(console.error);
+  const ask: AskEngine = (sender, request) => ruleInPlace.then(() => askEngine(sender, request));
+
+  async function checkSelection(
+    tabId: number | undefined,
+    frameId: number,
+    fallbackText: string,
+  ): Promise<void> {
+    try {
+      if (tabId === undefined) throw new Error("no tab");
+      await chrome.scripting.executeScript({ target: { tabId, frameIds: [frameId] }, files: ["content.js"] });
+      await chrome.tabs.sendMessage(tabId, { kind: "check-selection", fallbackText } satisfies ToContent, {
+        frameId,
+      });
+    } catch {
+      // The PDF viewer and the browser's own pages take no script, so the check opens in a tab.
+      const started = (await ask({ kind: "app" }, { kind: "start", text: fallbackText })) as { Ok?: string };
+      await openApp(started.Ok ? `report/${started.Ok}` : `check/${encodeURIComponent(fallbackText)}`);
+    }
+  }
+
+  const onMenu = (info: chrome.contextMenus.OnClickData, tab?: chrome.tabs.Tab) =>
+    checkSelection(tab?.id, info.frameId ?? 0, info.selectionText ?? "");
+  chrome.contextMenus.onClicked.addListener(onMenu);
+  chrome.commands.onCommand.addListener((_, tab) => checkSelection(tab?.id, 0, ""));
+  // No browser lets a program click a context menu, so `cargo xtask run --headless` calls this.
+  Object.assign(globalThis, { onMenu });
+
+  async function start(): Promise<void> {
+    await chrome.contextMenus.removeAll();
+    chrome.contextMenus.create({ id: MENU_ID, title: "Check this claim", contexts: ["selection"] });
+    await syncSites();
+    // Opening the engine resumes the checks that were running when the browser closed.
+    await ask({ kind: "app" }, { kind: "spending" });
+  }
+  chrome.runtime.onInstalled.addListener(start);
+  chrome.runtime.onStartup.addListener(start);
+  chrome.permissions.onRemoved.addListener(syncSites);
+
+  chrome.runtime.onMessage.addListener((message: ToBackground, sender, respond) => {
+    if (message.to === "engine") {
+      return answer(
+        identify(sender).then((who) => ask(who, message.request)),
+        respond,
+      );
+    }
+    if (message.to !== "background" || !isOwnPage(sender)) return false;
+    return answer(message.kind === "open-app" ? openApp(message.route) : syncSites(), respond);
+  });
+}

@@ -1,0 +1,144 @@
+// The card beside the text: opens it, keeps it current, and closes it. The check itself runs elsewhere.
+
+import type { Action, PageReply, PageRequest } from "../messages";
+import cardStyles from "../styles/card.css";
+import { message, type Part, parts } from "./card-view";
+import { button, element, isDark, island } from "./dom";
+import { ask, pause } from "./engine";
+import type { Selected } from "./selection";
+
+const WIDTH = 400;
+const GAP = 12;
+const MIN_HEIGHT = 420;
+const REDRAW_MS = 80;
+
+export class CardPanel {
+  private readonly island = island(
+    "card",
+    "position: absolute; top: 0; left: 0; z-index: 2147483647;",
+    cardStyles,
+  );
+  private readonly frame = element("div", "card");
+  private readonly body = element("div", "body");
+  private readonly status = element("div", "spoken");
+  private drawn: string[] = [];
+  private id?: string;
+  /** Grows whenever the card turns to something else, which ends the loop that was feeding it. */
+  private turn = 0;
+  private returnFocus: Element | null = null;
+
+  /** `onChange` is called when a badge may need to change. */
+  constructor(private readonly onChange: () => void) {
+    Object.assign(this.frame, { role: "dialog", ariaLabel: "Crucible check", tabIndex: -1 });
+    this.status.role = "status";
+    const close = Object.assign(
+      button("close", () => this.close(), "×"),
+      { ariaLabel: "Close" },
+    );
+    this.frame.append(close, this.body, this.status);
+    this.frame.addEventListener("keydown", (event) => event.key === "Escape" && this.close());
+    this.island.inside.append(this.frame);
+  }
+
+  check({ text, post, near }: Selected): void {
+    this.open(near, "Starting the check…");
+    this.follow({ kind: "start", text, post });
+  }
+
+  toggle(id: string, badge: HTMLElement): void {
+    if (this.id === id) {
+      this.close();
+      return;
+    }
+    this.open(badge, "Opening…");
+    this.follow({ kind: "watch", id, revision: null });
+    ask({ kind: "opened", id });
+  }
+
+  private open(near: Range | Element, waiting: string): void {
+    const beside = near instanceof Range ? near.startContainer.parentElement : near;
+    this.id = undefined;
+    this.returnFocus = document.activeElement;
+    this.island.inside.classList.toggle("dark", isDark(beside ?? document.body));
+    // Outside a modal dialog, nothing can be seen or clicked.
+    (beside?.closest("dialog[open]") ?? document.documentElement).append(this.island.host);
+    this.position(near.getBoundingClientRect());
+    this.draw(message(waiting, false));
+    this.frame.focus({ preventScroll: true });
+  }
+
+  /** To the right of the text if there is room, or else below it, and always within the window. */
+  private position(text: DOMRect): void {
+    const { clientWidth } = document.documentElement;
+    const width = Math.min(WIDTH, clientWidth - 2 * GAP);
+    const fitsBeside = text.right + width + 2 * GAP <= clientWidth;
+    const left = Math.max(
+      GAP,
+      Math.min(fitsBeside ? text.right + GAP : text.left, clientWidth - width - GAP),
+    );
+    const top = Math.max(
+      GAP,
+      Math.min(fitsBeside ? text.top - GAP : text.bottom + GAP, innerHeight - MIN_HEIGHT),
+    );
+    const corner = this.island.host.getBoundingClientRect();
+    const sizes = {
+      left: left - corner.left,
+      top: top - corner.top,
+      width,
+      "max-height": innerHeight - top - GAP,
+    };
+    for (const [name, pixels] of Object.entries(sizes)) this.frame.style.setProperty(name, `${pixels}px`);
+  }
+
+  private close(): void {
+    this.turn += 1;
+    this.id = undefined;
+    this.island.host.remove();
+    if (this.returnFocus instanceof HTMLElement) this.returnFocus.focus({ preventScroll: true });
+    this.onChange();
+  }
+
+  private act(action: Action): void {
+    if (this.id) this.follow({ kind: "act", id: this.id, action });
+  }
+
+  private async follow(request: PageRequest): Promise<void> {
+    const turn = ++this.turn;
+    let label = "";
+    let reply: PageReply = await ask(request);
+    // The card may have been closed before the check had an id, and the badge must still appear.
+    this.onChange();
+    while (turn === this.turn && reply.kind === "card") {
+      const { card } = reply;
+      this.id = card.id;
+      this.draw(parts(card, (action) => this.act(action)));
+      if (card.badge.label !== label) {
+        label = card.badge.label;
+        this.status.textContent = card.running ? "" : `${label}. ${card.lead}`;
+        this.onChange();
+      }
+      await pause(REDRAW_MS);
+      reply = await ask({ kind: "watch", id: card.id, revision: card.revision });
+    }
+    if (turn !== this.turn || reply.kind !== "error") return;
+    // After a refused action the rest of the card stays, so that an edited claim is not lost.
+    this.draw(message(reply.message, true), request.kind === "act" && label === "");
+    this.status.textContent = reply.message;
+  }
+
+  private draw(wanted: Part[], keepRest = false): void {
+    wanted.forEach(([shows, draw], at) => {
+      const key = JSON.stringify(shows);
+      if (this.drawn[at] === key) return;
+      this.drawn[at] = key;
+      const old = this.body.children[at];
+      const hadFocus = old?.matches(":focus-within");
+      if (old) old.replaceWith(draw());
+      else this.body.append(draw());
+      if (hadFocus) this.frame.focus({ preventScroll: true });
+    });
+    if (keepRest) return;
+    this.drawn.length = wanted.length;
+    for (const extra of [...this.body.children].slice(wanted.length)) extra.remove();
+  }
+}

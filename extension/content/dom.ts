@@ -1,0 +1,95 @@
+// Builds elements from text alone, so that nothing from a post or a model can become markup.
+
+import type { BadgeView } from "../messages";
+import badgeStyles from "../styles/badge.css";
+import themeStyles from "../styles/theme.css";
+
+type Child = Node | string | null | false;
+
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className: string,
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children.filter((child): child is Node | string => Boolean(child)));
+  return made;
+}
+
+/** Only a person's click counts: a page's script can make events too. */
+export function button(className: string, onClick: () => void, ...children: Child[]): HTMLButtonElement {
+  const made = element("button", className, ...children);
+  made.type = "button";
+  made.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (event.isTrusted) onClick();
+  });
+  return made;
+}
+
+export function badgeParts(badge: BadgeView): Node[] {
+  const svg = "http://www.w3.org/2000/svg";
+  const icon = document.createElementNS(svg, "svg");
+  icon.setAttribute("viewBox", "0 0 16 16");
+  icon.setAttribute("aria-hidden", "true");
+  for (const shape of badge.shape)
+    icon.appendChild(document.createElementNS(svg, "path")).setAttribute("d", shape);
+  const label = element("span", "", badge.label);
+  if (badge.hollow) label.append(element("span", "aside", " · no verified source"));
+  if (badge.coverage) label.append(element("span", "aside", ` · ${badge.coverage}`));
+  return [icon, label];
+}
+
+export function badgeClass(badge: BadgeView): string {
+  return `badge ${badge.color}${badge.hollow ? " hollow" : ""}`;
+}
+
+/** Sites have themes of their own, so the colour of their text tells more than the system's setting. */
+export function isDark(near: Element): boolean {
+  for (let at: Element | null = near; at; at = at.parentElement) {
+    const [red = 0, green = 0, blue = 0, alpha = 1] = (
+      getComputedStyle(at).backgroundColor.match(/[\d.]+/g) ?? []
+    ).map(Number);
+    if (alpha > 0.5) return red + green + blue < 384;
+  }
+  const [red = 0] = (getComputedStyle(near).color.match(/[\d.]+/g) ?? []).map(Number);
+  return red > 160;
+}
+
+function adopt(root: ShadowRoot, css: string): void {
+  try {
+    // A constructed sheet is exempt from the page's content security policy.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(css);
+    root.adoptedStyleSheets = [sheet];
+  } catch {
+    root.append(element("style", "", css));
+  }
+}
+
+const KEPT_FROM_PAGE = [
+  "keydown",
+  "keyup",
+  "keypress",
+  "click",
+  "mousedown",
+  "mouseup",
+  "pointerdown",
+  "pointerup",
+  "input",
+  "paste",
+];
+
+/** An element whose inside the page can neither read nor style. `outside` is its own layout. */
+export function island(kind: string, outside: string, css = ""): { host: HTMLElement; inside: HTMLElement } {
+  const host = document.createElement("span");
+  host.dataset.crucible = kind;
+  const root = host.attachShadow({ mode: "closed" });
+  // From inside, `!important` beats any rule of the page's.
+  const reset = `all: initial; ${outside}`.replaceAll(";", " !important;");
+  adopt(root, `:host { ${reset} } ${themeStyles} ${badgeStyles} ${css}`);
+  // Whole posts are links, and single keys are sites' shortcuts.
+  for (const type of KEPT_FROM_PAGE) host.addEventListener(type, (event) => event.stopPropagation());
+  return { host, inside: root.appendChild(element("div", "theme")) };
+}

@@ -1,0 +1,31 @@
+// Asks the engine, through the background script.
+
+import { describe, send } from "../envelope";
+import type { PageReply, PageRequest } from "../messages";
+
+const RETRY_MS = 400;
+const RETRIES = 5;
+
+export function pause(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** After an update, the script in an open tab has nobody left to talk to. */
+export function isOrphaned(): boolean {
+  return !chrome.runtime?.id;
+}
+
+export async function ask(request: PageRequest): Promise<PageReply> {
+  // The service worker can stop in mid-answer. Asking again is safe only where nothing is changed.
+  const retries = request.kind === "watch" || request.kind === "anchors" ? RETRIES : 0;
+  for (let attempt = 0; ; attempt += 1) {
+    try {
+      return (await send({ to: "engine", request })) as PageReply;
+    } catch (error) {
+      if (isOrphaned())
+        return { kind: "error", message: "Crucible was updated or turned off. Reload this page to go on." };
+      if (attempt >= retries) return { kind: "error", message: describe(error) };
+      await pause(RETRY_MS * (attempt + 1));
+    }
+  }
+}

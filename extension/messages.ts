@@ -1,0 +1,67 @@
+// Generated from crates/messages. Do not edit.
+
+export type Sender = { "kind": "app" } | { "kind": "page", url: string,
+/**
+ * The reader lets badges stay on this site.
+ */
+allowed: boolean, incognito: boolean, };
+
+export type PostInfo = {
+/**
+ * The site's id for the post, if it has one.
+ */
+id: string | null, text: string, thread: Array<string>, author: string | null, date: string | null, url: string | null, links: Array<string>, has_media: boolean, };
+
+export type Action = { "kind": "cancel" } | { "kind": "resume" } | { "kind": "again" } | { "kind": "thorough" } | { "kind": "check_as", claim: string, } | { "kind": "other_claim", claim: string, } | { "kind": "open_report" } | { "kind": "open_similar" } | { "kind": "open_settings" } | { "kind": "allow_site" };
+
+export type PageRequest = { "kind": "start", text: string, post: PostInfo, } | { "kind": "watch", id: string, revision: number | null, } | { "kind": "act", id: string, action: Action, } | { "kind": "anchors" } | { "kind": "seen", id: string, } | { "kind": "opened", id: string, };
+
+export type PageReply = { "kind": "card", card: Card, } | { "kind": "anchors", anchors: Array<Anchor>, } | { "kind": "done" } | { "kind": "error", message: string, };
+
+export type Anchor = { id: string, post_id: string | null,
+/**
+ * The selected text. A post that no longer holds it gets no badge.
+ */
+quote: string, badge: BadgeView, running: boolean, };
+
+export type BadgeView = {
+/**
+ * `green`, `yellow`, `red` or `grey`.
+ */
+color: string, label: string, hollow: boolean,
+/**
+ * The outline and the mark, as SVG paths in a 16 × 16 box.
+ */
+shape: [string, string], claim: string, coverage: string | null, };
+
+export type Citation = { text: string, credit: string,
+/**
+ * Always http(s).
+ */
+link: string | null,
+/**
+ * False for a quotation that is in no source.
+ */
+found: boolean, };
+
+export type Section = { title: string, text: string,
+/**
+ * Still being written.
+ */
+live: boolean, quotes: Array<Citation>, };
+
+export type Button = { label: string, action: Action, primary: boolean, };
+
+export type Card = { id: string, revision: number, running: boolean, failed: boolean, badge: BadgeView,
+/**
+ * The one sentence for a hurried reader: why, or what is going on, or what went wrong.
+ */
+lead: string,
+/**
+ * What kind of answer this is, and how sure.
+ */
+caveat: string, claim: string, translation: string | null, sections: Array<Section>, sources: Array<Citation>, notices: Array<string>, buttons: Array<Button>,
+/**
+ * The selection's other claims, and a similar earlier check.
+ */
+related: Array<Button>, };

@@ -1,0 +1,36 @@
+// The sites on which the reader lets badges stay. Anywhere else, Crucible runs only when asked.
+
+const SCRIPT_ID = "badges";
+
+export function sitePattern(url: string): string {
+  const { protocol, hostname } = new URL(url);
+  return `${protocol}//${hostname}/*`;
+}
+
+/** Those that the reader chose, and whose permission the browser still holds. */
+export async function allowedSites(): Promise<string[]> {
+  const { sites = [] } = (await chrome.storage.local.get("sites")) as { sites?: string[] };
+  const held = await Promise.all(sites.map((site) => chrome.permissions.contains({ origins: [site] })));
+  return sites.filter((_, at) => held[at]);
+}
+
+export async function saveSites(sites: string[]): Promise<void> {
+  await chrome.storage.local.set({ format: 1, sites: [...new Set(sites)] });
+}
+
+async function register(): Promise<void> {
+  const matches = await allowedSites();
+  const registered = await chrome.scripting.getRegisteredContentScripts({ ids: [SCRIPT_ID] });
+  if (String(registered[0]?.matches?.toSorted() ?? "") === String(matches.toSorted())) return;
+  if (registered.length > 0) await chrome.scripting.unregisterContentScripts({ ids: [SCRIPT_ID] });
+  if (matches.length > 0)
+    await chrome.scripting.registerContentScripts([{ id: SCRIPT_ID, js: ["content.js"], matches }]);
+}
+
+let last: Promise<void> = Promise.resolve();
+
+/** Calls queue up, because two registrations at once would clash. */
+export function syncSites(): Promise<void> {
+  last = last.then(register, register);
+  return last;
+}

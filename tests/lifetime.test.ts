@@ -1,0 +1,65 @@
+// What survives the browser's moods.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, describe, test } from "node:test";
+import { until } from "../drive/browser";
+import { holdAt, post } from "./support/servers";
+import { press, shows, World } from "./support/world";
+
+const FEED = post(1, "The Earth orbits the Sun.") + post(2, "Drinking bleach cures influenza.");
+
+describe("over time", () => {
+  const folder = mkdtempSync(join(tmpdir(), "crucible-"));
+  const world = new World({ folder });
+  after(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+
+  test("a check finishes when the service worker is stopped in its middle", async () => {
+    const release = holdAt(world.model, "You are the Destructor");
+    const page = await world.check(FEED, "#post1");
+    await world.card(page, "Destructor…");
+    const worker = await world.driver.worker();
+    await worker.evaluate("globalThis.isTheOldWorker = true");
+    await worker.close();
+    release();
+    await world.card(page, "True · CRI");
+    assert.equal(await (await world.driver.worker()).evaluate("globalThis.isTheOldWorker"), undefined);
+    assert.equal(world.model.asked("You are the Destructor"), 1);
+  });
+
+  test("after a restart, badges return on an allowed site and a running check goes on", async () => {
+    const page = await world.check(`${FEED}<p id="plain">Water is wet.</p>`, "#post1");
+    const address = page.url();
+    await world.card(page, "True · CRI");
+    await page.reload();
+    assert.deepEqual(await world.driver.badges(page), []);
+
+    await world.driver.check(page, "#plain");
+    await world.card(page, "True · CRI");
+    await world.driver.click(page, "Keep badges on this site");
+    const asking = await (
+      await world.driver.browser.waitForTarget((target) => target.url().includes("#/allow/"))
+    ).asPage();
+    await press(asking, "Allow this site");
+    await shows(asking, "Done");
+
+    const release = holdAt(world.model, "You are the Judge");
+    await world.driver.check(page, "#post2");
+    await until(
+      "the debate to be saved",
+      async () => (await world.exported("checks"))[2]?.report.turns.length === 4,
+    );
+    await world.driver.close();
+    release();
+    world.model.prompts.length = 0;
+
+    await world.start();
+    await until("the check to resume unasked", () => world.model.asked("You are the Judge") > 0);
+    const again = await world.driver.open(address);
+    await world.badge(again, "False · CRI");
+    assert.equal((await world.driver.badges(again)).length, 3);
+    assert.equal(world.model.asked("You are the Advocate"), 0);
+  });
+});

@@ -1,0 +1,233 @@
+// The card and the badge, in a page.
+
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { until } from "../drive/browser";
+import { holdAt, post, serve } from "./support/servers";
+import { shows, World } from "./support/world";
+
+const EARTH = "The Earth orbits the Sun.";
+const FEED = post(1, EARTH) + post(2, "Drinking bleach cures influenza.");
+
+describe("in a page", () => {
+  const world = new World();
+
+  test("a selection becomes a live card, a badge, and a report in the popup", async () => {
+    const release = holdAt(world.model, "You are the Destructor");
+    const page = await world.check(FEED, "#post1");
+    await world.card(page, /ADVOCATE\s+That much is well known\.\s+DESTRUCTOR/);
+    await world.badge(page, "Checking");
+    release();
+
+    const card = await world.card(page, /True · CRI \d\.\d\d · both camps believe it/);
+    assert.match(card.text, /AI check with simulated camps/);
+    assert.match(card.text, /ADVOCATE'S CRUX.+DESTRUCTOR'S CRUX.+JUDGE.+SIMULATED CAMPS/s);
+    const badge = await world.badge(page, "True · CRI");
+    assert.deepEqual([badge.classes, badge.after], ["badge green hollow", EARTH]);
+
+    await page.keyboard.press("Escape");
+    assert.equal(await world.driver.card(page), undefined);
+    await world.driver.click(page, "True · CRI");
+    await world.card(page, "Full report");
+
+    await (await world.driver.worker()).evaluate("chrome.action.openPopup()");
+    const popup = await (
+      await world.driver.browser.waitForTarget((target) => target.url().endsWith("popup.html"))
+    ).asPage();
+    await shows(popup, EARTH, "#on-page");
+    await popup.click("#on-page a");
+    await shows(
+      popup,
+      /Agreement.+Expert alignment.+Updating.+Stability.+The debate.+How the number is made/s,
+    );
+    assert.equal(await popup.$$eval(".chart .after, .chart .settled", (marks) => marks.length), 14);
+    await popup.close();
+  });
+
+  test("a false claim is red, with a shape of its own", async () => {
+    const page = await world.check(FEED, "#post2");
+    const red = await world.badge(page, "False · CRI");
+    await world.driver.check(page, "#post1");
+    const green = await world.badge(page, "True · CRI");
+    assert.match(red.classes, /red/);
+    assert.notEqual(red.html.match(/ d="[^"]+"/)?.[0], green.html.match(/ d="[^"]+"/)?.[0]);
+  });
+
+  test("a strict CSP does not stop it, and the page cannot see inside", async () => {
+    const csp = { "content-security-policy": "default-src 'none'; require-trusted-types-for 'script'" };
+    const page = await world.check(`<p>First. <span id="claim">${EARTH}</span></p>`, "#claim", csp);
+    assert.equal((await world.badge(page, "True · CRI")).after, EARTH);
+    // The heading is in capitals only if the card's styles were applied.
+    await world.card(page, "THE CLAIM");
+    assert.deepEqual(
+      await page.$$eval("[data-crucible]", (hosts) =>
+        hosts.map((host) => host.shadowRoot ?? host.textContent),
+      ),
+      ["", ""],
+    );
+  });
+
+  test("the page's styles and shortcuts stay out of the card, and the claim can be edited", async () => {
+    const hostile = `<style>html { font-size: 60px } span { display: none !important } p { text-transform: lowercase }</style>
+      <script>window.keys = 0; addEventListener("keydown", () => keys++)</script>`;
+    const page = await world.check(hostile + FEED, "#post1");
+    await world.card(page, /True · CRI.+The Earth orbits/s);
+    await world.driver.click(page, "Edit");
+    await page.keyboard.type("Also bleach ");
+    await world.driver.click(page, "Check this wording");
+    await world.badge(page, /False · CRI.+Also bleach/s);
+    assert.deepEqual([await page.evaluate("keys"), (await world.driver.badges(page)).length], [0, 1]);
+  });
+
+  test("markup in a post or a reply stays text", async () => {
+    const markup = "<img src=x onerror=alert(1)><b>bold</b>";
+    world.model.script = () => `It is ${markup} and more.`;
+    const page = await world.check(post(1, `Tags like ${markup.replaceAll("<", "&lt;")} are old.`), "#post1");
+    const card = await world.card(page, "True · CRI");
+    assert.ok(card.text.includes(`Tags like ${markup}`) && card.text.includes(`It is ${markup}`));
+    assert.doesNotMatch(card.html, /<img|<b>/);
+
+    const [{ id }] = await world.exported("checks");
+    const report = await world.driver.openOwn(`app.html#/report/${id}`);
+    await shows(report, /It is <img/, "#debate");
+    assert.equal(await report.$("main img, main b"), null);
+  });
+
+  test("an empty or overlong selection gets a clear message and no call", async () => {
+    const page = await world.check(`<p id="long">${"word ".repeat(500)}</p>`, null);
+    await world.card(page, "Select or type a sentence first");
+    await world.driver.check(page, "#long");
+    await world.card(page, "the limit is 2000");
+    assert.equal(world.model.prompts.length, 0);
+  });
+
+  test("a failed stage says why, and the retry starts from it", async () => {
+    world.model.script = (prompt) => (prompt.includes("You are the Destructor") ? 401 : undefined);
+    const page = await world.check(FEED, "#post1");
+    await world.card(page, /Stopped at “Destructor”.+did not accept the key/);
+    assert.match((await world.badge(page, "Check failed")).classes, /grey/);
+    world.model.script = () => undefined;
+    await world.driver.click(page, "Retry from there");
+    await world.badge(page, "True · CRI");
+    assert.equal(world.model.asked("You are the Advocate"), 1);
+  });
+
+  test("a check can be cancelled and resumed, and goes on when the page is left", async () => {
+    const release = holdAt(world.model, "You are the Judge");
+    const page = await world.check(FEED, "#post1");
+    await world.card(page, "Judge…");
+    await world.driver.click(page, "Cancel");
+    await world.card(page, "You cancelled");
+    await world.driver.click(page, "Resume");
+    await world.card(page, "Judge…");
+    await page.close();
+    release();
+    await until(
+      "the check to be kept",
+      async () => (await world.exported("checks"))[0].report.status.state === "done",
+    );
+  });
+
+  test("a badge follows its post when the feed reuses nodes, and leaves an edited one", async () => {
+    const page = await world.check(`<main>${FEED}</main>`, "#post1");
+    await world.badge(page, "True · CRI");
+    const rewrite = (html: string) =>
+      page.$eval("main", (main, html) => Object.assign(main, { innerHTML: html }) && null, html);
+    await page.$eval("article", (article) => {
+      article.querySelector("time")?.parentElement?.setAttribute("href", "/a9/status/9");
+    });
+    await until(
+      "the badge to leave the reused node",
+      async () => (await world.driver.badges(page)).length === 0,
+    );
+    await rewrite(post(3, `It is a myth that ${EARTH}`) + post(1, EARTH));
+    assert.equal((await world.badge(page, "True")).after, EARTH);
+    assert.equal((await world.driver.badges(page)).length, 1);
+    await rewrite(post(1, "The Sun orbits the Earth."));
+    await until(
+      "the badge to leave the edited post",
+      async () => (await world.driver.badges(page)).length === 0,
+    );
+  });
+
+  test("each claim of a post gets its own verdict, and the badge gives the coverage", async () => {
+    world.model.script = (prompt) =>
+      prompt.includes("Rewrite each") ? `${EARTH}\nBleach cures influenza.` : undefined;
+    const photo = '<div data-testid="tweetPhoto"></div>';
+    const page = await world.check(post(1, `${EARTH} Bleach cures influenza.`, photo), "#post1");
+    await world.badge(page, /True.+1 of 2 claims checked\s+“The Earth orbits the Sun.”/s);
+    await world.card(page, "picture or video was not checked");
+    await world.driver.click(page, "Also claimed");
+    await world.badge(page, /False.+2 of 2 claims checked/);
+  });
+
+  test("sources show without a model, and with one a verified quote links to its passage", async () => {
+    const extract =
+      "Astronomers agree that the Earth orbits the Sun once every year.\n\nBananas are rich in potassium and grow in bunches.";
+    const pages = [{ pageid: 1, index: 1, title: "Orbit", fullurl: "https://wiki.example/Orbit", extract }];
+    const wiki = await serve((_, response) => response.end(JSON.stringify({ query: { pages } })));
+    try {
+      const { endpoint } = await world.driver.ask<{ endpoint: object }>({ kind: "settings" });
+      await world.driver.configure({ endpoint: {}, sources: { wikipedia_url: wiki.url } });
+      const page = await world.check(FEED, "#post1");
+      assert.doesNotMatch(
+        (await world.card(page, /Astronomers agree.+Set up a model/s)).text,
+        /Bananas|words alone/,
+      );
+
+      await world.driver.configure({ endpoint });
+      world.model.script = (prompt) =>
+        prompt.includes("You are the Advocate") ? 'It says "orbits the Sun once every year".' : undefined;
+      await world.driver.click(page, "Check it with the model");
+      assert.equal((await world.badge(page, "True · CRI")).classes, "badge green");
+      assert.match(
+        (await world.card(page, "Quote verified")).html,
+        /href="https:\/\/wiki.example\/Orbit#:~:text=orbits%20the%20Sun/,
+      );
+    } finally {
+      wiki.close();
+    }
+  });
+
+  test("a similar earlier check is offered as a link", async () => {
+    await world.report("The Earth goes around the Sun.");
+    await world.report("Cats sleep for most of the day.");
+    await world.card(
+      await world.check(FEED, "#post1"),
+      "Similar earlier check: “The Earth goes around the Sun.”",
+    );
+  });
+
+  test("a content script cannot reach the settings or a typed check, and pages keep their Origin", async () => {
+    const id = await world.driver.ask<string>({ kind: "start", text: EARTH });
+    const page = await world.check(FEED, null);
+    const attempts = [
+      { to: "engine", request: { kind: "settings" } },
+      { to: "engine", request: { kind: "watch", id, revision: null } },
+      { to: "offscreen", sender: { kind: "app" }, request: { kind: "settings" } },
+    ];
+    const replies = await (await world.driver.control()).evaluate(
+      async (url, attempts) => {
+        const tabId = (await chrome.tabs.query({})).find((tab) => tab.url === url)?.id ?? 0;
+        const script = { target: { tabId }, args: [attempts] as [object[]] };
+        const [frame] = await chrome.scripting.executeScript({
+          ...script,
+          func: (all) => Promise.all(all.map((one) => chrome.runtime.sendMessage(one).catch(() => null))),
+        });
+        return frame?.result;
+      },
+      page.url(),
+      attempts,
+    );
+    assert.deepEqual(
+      replies?.map((reply) => reply?.value.kind ?? null),
+      ["error", "error", null],
+    );
+
+    await page.evaluate(
+      (url) => fetch(url, { method: "POST", mode: "no-cors", body: "{}" }).then(() => null),
+      world.model.url,
+    );
+    assert.deepEqual(world.model.origins.filter(Boolean), [world.site.url]);
+  });
+});
