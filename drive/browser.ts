@@ -4,6 +4,7 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page } from "puppeteer-core";
+import { type Island, readIslands } from "./islands";
 
 const FIREFOX_ID = "5d1c2f0e-7b7a-4c56-9f43-3a1e6b0c9d21";
 const QUIET = [
@@ -24,13 +25,10 @@ export type Launch = {
   offline?: boolean;
 };
 
-/** What is drawn inside a badge or the card. */
-export type Island = { kind: string; text: string; html: string; classes: string; after: string };
-
 export async function until<T>(
   what: string,
   probe: () => Promise<T> | T,
-  seconds = 60,
+  seconds = Number(process.env.PATIENCE ?? 60),
 ): Promise<NonNullable<T>> {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
@@ -208,38 +206,15 @@ export class Driver {
     return until("the service worker", () => target.worker());
   }
 
-  /** Runs `read` on each closed shadow root, as only the extension can. */
-  private async inside(page: Page, label = ""): Promise<(Island & { at?: [number, number] })[]> {
-    const read = (tabId: number, label: string) =>
-      chrome.scripting.executeScript({
-        target: { tabId },
-        args: [label],
-        func: (label: string) =>
-          [
-            ...document.querySelectorAll<HTMLElement & { openOrClosedShadowRoot?: ShadowRoot }>(
-              "[data-crucible]",
-            ),
-          ].map((host) => {
-            const theme = (
-              host.openOrClosedShadowRoot ?? chrome.dom.openOrClosedShadowRoot(host)
-            )?.querySelector<HTMLElement>(".theme");
-            const control = [...(theme?.querySelectorAll("button, summary") ?? [])].find(
-              (found) => label && found.textContent?.includes(label),
-            );
-            control?.scrollIntoView({ block: "nearest" });
-            const box = control?.getBoundingClientRect();
-            return {
-              kind: host.dataset.crucible ?? "",
-              text: theme?.innerText ?? "",
-              html: theme?.outerHTML ?? "",
-              classes: theme?.querySelector(".badge")?.className ?? "",
-              after: (host.previousElementSibling ?? host.parentElement)?.textContent ?? "",
-              at: box && ([box.x + box.width / 2, box.y + box.height / 2] as [number, number]),
-            };
-          }),
-      });
-    const [frame] = await (await this.control()).evaluate(read, await this.tabId(page), label);
-    return frame?.result ?? [];
+  /** Runs `work` in the page as a content script would. It is sent as text, so it can use only its argument. */
+  async asContentScript<In, Out>(page: Page, work: (input: In) => Out, input: In): Promise<Awaited<Out>> {
+    const script = `{ target: { tabId: ${await this.tabId(page)} }, args: [${JSON.stringify(input)}], func: ${work} }`;
+    const call = `chrome.scripting.executeScript(${script}).then(([frame]) => frame.result)`;
+    return (await (await this.control()).evaluate(call)) as Awaited<Out>;
+  }
+
+  private inside(page: Page, label = ""): Promise<Island[]> {
+    return this.asContentScript(page, readIslands, label);
   }
 
   async badges(page: Page): Promise<Island[]> {

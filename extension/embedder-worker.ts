@@ -9,7 +9,7 @@ const encoder = Promise.all([bytes("models/embedder.onnx"), bytes("models/tokeni
   ([onnx, tokenizer]) => new Encoder(onnx, tokenizer),
 );
 
-onmessage = (event: MessageEvent<string[]>) => {
+self.onmessage = (event: MessageEvent<string[]>) => {
   const vectors = encoder.then((loaded) => event.data.map((text) => Array.from(loaded.embed(text))));
   answer(vectors, (reply) => postMessage(reply));
 };

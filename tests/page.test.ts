@@ -206,17 +206,9 @@ describe("in a page", () => {
       { to: "engine", request: { kind: "watch", id, revision: null } },
       { to: "offscreen", sender: { kind: "app" }, request: { kind: "settings" } },
     ];
-    const replies = await (await world.driver.control()).evaluate(
-      async (url, attempts) => {
-        const tabId = (await chrome.tabs.query({})).find((tab) => tab.url === url)?.id ?? 0;
-        const script = { target: { tabId }, args: [attempts] as [object[]] };
-        const [frame] = await chrome.scripting.executeScript({
-          ...script,
-          func: (all) => Promise.all(all.map((one) => chrome.runtime.sendMessage(one).catch(() => null))),
-        });
-        return frame?.result;
-      },
-      page.url(),
+    const replies = await world.driver.asContentScript(
+      page,
+      (all) => Promise.all(all.map((one) => chrome.runtime.sendMessage(one).catch(() => null))),
       attempts,
     );
     assert.deepEqual(

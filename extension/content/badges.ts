@@ -94,7 +94,7 @@ export class Badges {
       const spot = find(anchor);
       if (!spot) continue;
       wanted.add(anchor.id);
-      const { host } = this.draw(anchor, isDark(spot.element));
+      const { host } = this.draw(anchor, spot.element);
       let before = host.previousElementSibling;
       while (before?.matches("[data-crucible]")) before = before.previousElementSibling;
       if (spot.after && before !== spot.element) spot.element.after(host);
@@ -105,13 +105,13 @@ export class Badges {
     this.changes.takeRecords();
   }
 
-  private draw(anchor: Anchor, dark: boolean): Placed {
+  private draw(anchor: Anchor, beside: Element): Placed {
     const badge = this.placed.get(anchor.id) ?? {
       ...island("badge", "display: block; margin: 6px 0 2px;"),
       drawn: "",
     };
     this.placed.set(anchor.id, badge);
-    badge.inside.classList.toggle("dark", dark);
+    badge.inside.classList.toggle("dark", isDark(beside));
     const wanted = JSON.stringify(anchor.badge);
     if (badge.drawn === wanted) return badge;
     badge.drawn = wanted;
@@ -119,10 +119,11 @@ export class Badges {
     const pill = button(badgeClass(anchor.badge), open, ...badgeParts(anchor.badge));
     pill.title = `Crucible's AI check of: ${anchor.badge.claim}`;
     pill.setAttribute("aria-haspopup", "dialog");
-    const isTheSelection = skeleton(anchor.badge.claim) === skeleton(anchor.quote);
+    // A badge must not seem to vouch for more of a post than its own claim.
+    const isWholePost = skeleton(anchor.badge.claim) === skeleton(textOf(beside));
     badge.inside.replaceChildren(
       pill,
-      isTheSelection && anchor.post_id === null ? "" : element("div", "of-claim", `“${anchor.badge.claim}”`),
+      isWholePost ? "" : element("div", "of-claim", `“${anchor.badge.claim}”`),
     );
     if (!anchor.running) this.reportWhenSeen(anchor.id, pill);
     return badge;

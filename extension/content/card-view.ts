@@ -14,7 +14,11 @@ function credit(citation: Citation, prefix = ""): HTMLElement {
 
 function section({ title, text, live, quotes }: Section): HTMLElement {
   const checked = quotes.map((quote) =>
-    element("div", "", credit(quote, quote.found ? "✓ Quote verified: " : "✗ Quote: ")),
+    element(
+      "div",
+      "",
+      credit(quote, `${quote.found ? "✓ Quote verified:" : "✗"} “${quote.text.split(" ", 4).join(" ")}…” `),
+    ),
   );
   return element("section", live ? "live" : "", element("h3", "", title), prose(text), ...checked);
 }

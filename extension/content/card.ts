@@ -6,10 +6,12 @@ import { message, type Part, parts } from "./card-view";
 import { button, element, isDark, island } from "./dom";
 import { ask, pause } from "./engine";
 import type { Selected } from "./selection";
+import { blockAround } from "./text";
 
 const WIDTH = 400;
 const GAP = 12;
 const MIN_HEIGHT = 420;
+const BADGE_HEIGHT = 48;
 const REDRAW_MS = 80;
 
 export class CardPanel {
@@ -62,23 +64,22 @@ export class CardPanel {
     this.island.inside.classList.toggle("dark", isDark(beside ?? document.body));
     // Outside a modal dialog, nothing can be seen or clicked.
     (beside?.closest("dialog[open]") ?? document.documentElement).append(this.island.host);
-    this.position(near.getBoundingClientRect());
+    // Beside the whole paragraph, so that the card does not cover the badge.
+    const block = near instanceof Range ? blockAround(near.startContainer) : near;
+    this.position(near.getBoundingClientRect(), block.getBoundingClientRect().right);
     this.draw(message(waiting, false));
     this.frame.focus({ preventScroll: true });
   }
 
   /** To the right of the text if there is room, or else below it, and always within the window. */
-  private position(text: DOMRect): void {
+  private position(text: DOMRect, right: number): void {
     const { clientWidth } = document.documentElement;
     const width = Math.min(WIDTH, clientWidth - 2 * GAP);
-    const fitsBeside = text.right + width + 2 * GAP <= clientWidth;
-    const left = Math.max(
-      GAP,
-      Math.min(fitsBeside ? text.right + GAP : text.left, clientWidth - width - GAP),
-    );
+    const fitsBeside = right + width + 2 * GAP <= clientWidth;
+    const left = Math.max(GAP, Math.min(fitsBeside ? right + 2 * GAP : text.left, clientWidth - width - GAP));
     const top = Math.max(
       GAP,
-      Math.min(fitsBeside ? text.top - GAP : text.bottom + GAP, innerHeight - MIN_HEIGHT),
+      Math.min(fitsBeside ? text.top - GAP : text.bottom + BADGE_HEIGHT, innerHeight - MIN_HEIGHT),
     );
     const corner = this.island.host.getBoundingClientRect();
     const sizes = {

@@ -2,7 +2,8 @@
 
 import { after, afterEach, before, beforeEach } from "node:test";
 import type { Page } from "puppeteer-core";
-import { Driver, type Island, type Launch, until } from "../../drive/browser";
+import { Driver, type Launch, until } from "../../drive/browser";
+import type { Island } from "../../drive/islands";
 import { type Model, type Site, scriptedModel, site } from "./servers";
 
 export class World {
@@ -94,7 +95,12 @@ export async function shows(page: Page, text: string | RegExp, within = "main"):
 
 export async function press(page: Page, label: string, within = "main"): Promise<void> {
   await page.bringToFront();
-  await page.locator(`${within} :is(button, summary)::-p-text(${JSON.stringify(label)})`).click();
+  const control = await page.waitForSelector(
+    `${within} :is(button, summary)::-p-text(${JSON.stringify(label)})`,
+  );
+  // At the window's edge, it could lie under a sticky bar.
+  await control?.evaluate((element) => element.scrollIntoView({ block: "center" }));
+  await control?.click();
 }
 
 /** Fills the field with this label, as typing and leaving it would. */

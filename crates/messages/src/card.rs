@@ -184,18 +184,14 @@ fn lead(report: &Report) -> String {
     }
 }
 
-fn caveat(report: &Report, badge: &BadgeView) -> String {
+fn caveat(report: &Report) -> String {
     if report.request.options.scope == Scope::Evidence {
         return String::new();
     }
     let confidence =
         report.ruling.as_ref().filter(|_| report.status == Status::Done).and_then(|r| r.confidence_words());
-    let parts = [
-        Some("AI check with simulated camps".into()),
-        confidence,
-        badge.hollow.then(|| "no verified source".into()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<String>>().join(" · ")
+    let what = "AI check with simulated camps";
+    confidence.map_or_else(|| what.to_owned(), |confidence| format!("{what} · {confidence}"))
 }
 
 fn buttons(record: &Record, around: &Surroundings<'_>) -> Vec<Button> {
@@ -271,7 +267,7 @@ impl Card {
             running: report.status == Status::Running,
             failed: report.failure().is_some(),
             lead: lead(report),
-            caveat: caveat(report, &badge),
+            caveat: caveat(report),
             claim: report.claim_text().to_owned(),
             translation: report.claim.as_ref().and_then(|claim| claim.english.clone()),
             sections: sections(report),

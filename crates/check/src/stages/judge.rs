@@ -51,6 +51,13 @@ fn opinion(
     }
 }
 
+/// The probability that the claim misleads. No fit covers this question, so it is tempered as any raw score is.
+async fn misleads(session: &Session<'_>) -> Result<f64> {
+    let prompt = prompts::misleading(&session.report());
+    let choice = session.choose(session.llm()?, &prompt, &["yes", "no"]).await?;
+    Ok(Fit::uncalibrated(choice.stated).probability(logit(choice.probabilities[0])))
+}
+
 pub async fn read_alone(session: &Session<'_>) -> Result<()> {
     if session.report().single_agent.is_some() {
         return Ok(());
@@ -60,8 +67,7 @@ pub async fn read_alone(session: &Session<'_>) -> Result<()> {
         let score = weigh(session, llm, Hearing::SourcesOnly).await?;
         let mut own = opinion(session, llm, score, |fits| fits.single_agent);
         if own.probability_true >= WORTH_A_SECOND_LOOK {
-            let prompt = prompts::misleading(&session.report());
-            own.misleading = Some(session.yes(&prompt).await?);
+            own.misleading = Some(misleads(session).await?);
         }
         session.emit(Event::SingleAgent(own));
         Ok(())
@@ -124,10 +130,7 @@ async fn find(session: &Session<'_>) -> Result<Findings> {
     findings.misleading = match asked {
         _ if findings.probability_true() < WORTH_A_SECOND_LOOK => None,
         Some(known) => Some(known),
-        None => {
-            let prompt = prompts::misleading(&session.report());
-            Some(session.yes(&prompt).await?)
-        }
+        None => Some(misleads(session).await?),
     };
     findings.coverage = coverage(session, findings.probability_true() >= 0.5).await?;
     Ok(findings)

@@ -64,7 +64,7 @@ fn tokens(text: &str) -> Vec<Token> {
             shouted: bare.chars().any(char::is_uppercase) && !bare.chars().any(char::is_lowercase),
         }
     };
-    let mut tokens: Vec<_> = spelled.split_whitespace().map(token).collect();
+    let mut tokens: Vec<_> = spelled.split_whitespace().filter(|raw| raw.len() > 1).map(token).collect();
     if tokens.iter().all(|token| token.shouted) {
         tokens.iter_mut().for_each(|token| token.shouted = false);
     }

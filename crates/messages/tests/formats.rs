@@ -1,0 +1,50 @@
+//! What readers have stored must open whole in every later version. Never edit the samples.
+#![allow(clippy::unwrap_used)]
+
+use messages::log::LogEntry;
+use messages::read_stored;
+use messages::record::Record;
+use messages::self_test::SelfTest;
+use messages::settings::Settings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// Whether `new` holds all that `old` did.
+fn keeps(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().all(|(name, value)| keeps(value, &new[name])),
+        (Value::Array(old), Value::Array(new)) => old.len() == new.len() && old.iter().zip(new).all(|(a, b)| keeps(a, b)),
+        _ => old == new || old.as_f64().is_some_and(|number| Some(number) == new.as_f64()),
+    }
+}
+
+fn opens_whole<T: Serialize + DeserializeOwned>(sample: &str) {
+    assert!(!sample.trim().is_empty());
+    for line in sample.lines() {
+        let read: T = read_stored(line).unwrap();
+        assert!(keeps(&serde_json::from_str(line).unwrap(), &serde_json::to_value(read).unwrap()), "{line}");
+    }
+}
+
+#[test]
+fn format_1_opens_whole() {
+    opens_whole::<Record>(include_str!("formats/check-1.json"));
+    opens_whole::<LogEntry>(include_str!("formats/log-1.jsonl"));
+    opens_whole::<SelfTest>(include_str!("formats/self-test-1.json"));
+    opens_whole::<Settings>(include_str!("formats/settings-1.json"));
+}
+
+#[test]
+fn a_stored_check_can_be_scored_again() {
+    let report = read_stored::<Record>(include_str!("formats/check-1.json")).unwrap().report;
+    let stored = report.robustness.unwrap();
+    let table = check::robustness::Table { setup: &report.setup.unwrap(), ratings: &report.ratings, humans: &[] };
+    assert_eq!(table.score(stored.d, stored.d_source, report.request.options.weights).unwrap(), stored);
+}
+
+#[test]
+fn a_newer_or_damaged_record_is_refused() {
+    assert!(read_stored::<Settings>(r#"{"format": 2}"#).unwrap_err().contains("newer version"));
+    assert!(read_stored::<Record>(r#"{"format": 1, "id"#).unwrap_err().contains("damaged"));
+}
