@@ -22,7 +22,11 @@ export type Anchor = { id: string, post_id: string | null,
 /**
  * The selected text. A post that no longer holds it gets no badge.
  */
-quote: string, badge: BadgeView, running: boolean, };
+quote: string,
+/**
+ * The post's text when it was checked. An edited post gets no badge either.
+ */
+context: string, badge: BadgeView, running: boolean, };
 
 export type BadgeView = {
 /**

@@ -171,6 +171,28 @@ describe("the extension's pages", () => {
     await shows(report, /Tax cuts always raise revenue.+Simulated reason/s, "#deeper");
   });
 
+  test("Chrome's built-in model is used through the Prompt API, and its absence is explained", async () => {
+    const endpoint = { provider: "browser" };
+    const target = await world.driver.browser.waitForTarget((found) =>
+      found.url().endsWith("offscreen.html"),
+    );
+    const engine = await target.createCDPSession();
+    const provide = (model: string) =>
+      engine.send("Runtime.evaluate", { expression: `globalThis.LanguageModel = ${model}` });
+    await provide('{ availability: async () => "unavailable" }');
+    await assert.rejects(world.driver.ask({ kind: "test_connection", endpoint }), /no built-in model/);
+
+    await provide(`{ availability: async () => "available", create: async () => ({ destroy() {},
+      promptStreaming(prompt, { responseConstraint }) {
+        const odds = responseConstraint?.required.map((label, at) => [label, +(at === +/misleading|private/.test(prompt))]);
+        const reply = odds ? JSON.stringify(Object.fromEntries(odds)) : "That much is well known.";
+        return new ReadableStream({ start(out) { for (const letter of reply) out.enqueue(letter); out.close(); } });
+      } }) }`);
+    await world.driver.configure({ endpoint });
+    await shows(await world.report(EARTH), /True · CRI.+with Chrome's built-in model/s);
+    assert.equal(world.model.prompts.length, 0);
+  });
+
   test("the what-if view gives Table 8 both ways, and follows its sliders", async () => {
     const page = await world.driver.openOwn("app.html#/what-if");
     await shows(page, /0.642 and 0.645.+CRI 0.82/s);

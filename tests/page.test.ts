@@ -150,12 +150,22 @@ describe("in a page", () => {
     );
   });
 
+  test("a badge names the words that were checked, and leaves a paragraph that is turned around", async () => {
+    const page = await world.check(
+      `<p>They say that <span id="claim">the Earth orbits the Sun</span>.</p>`,
+      "#claim",
+    );
+    await world.badge(page, /True · CRI.+Checked only: “the Earth orbits the Sun”/s);
+    await page.$eval("p", (paragraph) => paragraph.prepend("It is a lie: "));
+    await until("the badge to go", async () => (await world.driver.badges(page)).length === 0);
+  });
+
   test("each claim of a post gets its own verdict, and the badge gives the coverage", async () => {
     world.model.script = (prompt) =>
       prompt.includes("Rewrite each") ? `${EARTH}\nBleach cures influenza.` : undefined;
     const photo = '<div data-testid="tweetPhoto"></div>';
     const page = await world.check(post(1, `${EARTH} Bleach cures influenza.`, photo), "#post1");
-    await world.badge(page, /True.+1 of 2 claims checked\s+“The Earth orbits the Sun.”/s);
+    await world.badge(page, /True.+1 of 2 claims checked\s+Checked only: “The Earth orbits the Sun.”/s);
     await world.card(page, "picture or video was not checked");
     await world.driver.click(page, "Also claimed");
     await world.badge(page, /False.+2 of 2 claims checked/);

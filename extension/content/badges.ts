@@ -14,6 +14,12 @@ type Placed = { host: HTMLElement; inside: HTMLElement; drawn: string };
 /** A badge goes after a post's text, or at the end of a paragraph. */
 type Spot = { element: Element; after: boolean };
 
+/** "Show more" lengthens a post and "Show less" shortens it. Any other change is an edit. */
+function isEdited(anchor: Anchor, post: Element): boolean {
+  const [then, now] = [skeleton(anchor.context), skeleton(textOf(post))];
+  return !(now.startsWith(then) || then.includes(now));
+}
+
 export class Badges {
   private anchors: Anchor[] = [];
   private readonly placed = new Map<string, Placed>();
@@ -92,7 +98,7 @@ export class Badges {
     const wanted = new Set<string>();
     for (const anchor of this.anchors) {
       const spot = find(anchor);
-      if (!spot) continue;
+      if (!spot || isEdited(anchor, spot.element)) continue;
       wanted.add(anchor.id);
       const { host } = this.draw(anchor, spot.element);
       let before = host.previousElementSibling;
@@ -112,18 +118,18 @@ export class Badges {
     };
     this.placed.set(anchor.id, badge);
     badge.inside.classList.toggle("dark", isDark(beside));
-    const wanted = JSON.stringify(anchor.badge);
+    // A badge must not seem to vouch for more of a post than its own claim.
+    const isWholePost = skeleton(anchor.badge.claim) === skeleton(textOf(beside));
+    const wanted = JSON.stringify([anchor.badge, isWholePost]);
     if (badge.drawn === wanted) return badge;
     badge.drawn = wanted;
     const open = () => this.onOpen(anchor.id, badge.host);
     const pill = button(badgeClass(anchor.badge), open, ...badgeParts(anchor.badge));
     pill.title = `Crucible's AI check of: ${anchor.badge.claim}`;
     pill.setAttribute("aria-haspopup", "dialog");
-    // A badge must not seem to vouch for more of a post than its own claim.
-    const isWholePost = skeleton(anchor.badge.claim) === skeleton(textOf(beside));
     badge.inside.replaceChildren(
       pill,
-      isWholePost ? "" : element("div", "of-claim", `“${anchor.badge.claim}”`),
+      isWholePost ? "" : element("div", "of-claim", `Checked only: “${anchor.badge.claim}”`),
     );
     if (!anchor.running) this.reportWhenSeen(anchor.id, pill);
     return badge;

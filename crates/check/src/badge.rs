@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::robustness::Robustness;
+use crate::robustness::{Robustness, SignalSource};
 use crate::ruling::{Ruling, Verdict};
 use crate::{Report, Scope, Status};
 
@@ -90,7 +90,15 @@ impl Badge {
             (Verdict::Misleading, _) if robustness.is_some_and(|r| r.cri < 0.5) => (Color::Red, "Misleading"),
             (Verdict::Misleading, _) => (Color::Yellow, "Misleading"),
         };
-        let label = robustness.map_or_else(|| word.to_owned(), |r| format!("{word} · {}", camps_label(r)));
+        let disputed = robustness.is_some_and(|r| {
+            r.d_source == SignalSource::Expert
+                && r.d != 0.5
+                && (r.d > 0.5) != (ruling.verdict == Verdict::True)
+        });
+        let color = if disputed { Color::Yellow } else { color };
+        let mut label =
+            robustness.map_or_else(|| word.to_owned(), |r| format!("{word} · {}", camps_label(r)));
+        label.extend(disputed.then_some(" · an expert disagrees"));
         Self { color, label, word: word.to_owned(), hollow: !sourced }
     }
 }

@@ -150,6 +150,17 @@ fn before_the_judge(report: &Report, hearing: Hearing) -> String {
 
 /// The question of truth in two wordings, with the label for "true" first.
 pub fn truth(report: &Report, hearing: Hearing) -> [(String, [&'static str; 2]); 2] {
+    // With no sources above it, the word "claim" alone makes a small model doubt that Paris is in France.
+    if hearing == Hearing::SourcesOnly && report.passages().is_empty() {
+        let statement = report.claim.as_ref().map_or("", |claim| claim.in_english());
+        return [
+            (
+                format!("Is this statement true or false? Answer in one word.\n\n{statement}"),
+                ["true", "false"],
+            ),
+            (format!("Statement: {statement}\nIs this statement correct? Answer yes or no."), ["yes", "no"]),
+        ];
+    }
     let start = match hearing {
         Hearing::SourcesOnly => case(report),
         _ => format!(

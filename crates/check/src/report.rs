@@ -260,9 +260,15 @@ impl Report {
         }
     }
 
-    /// Whether a debater quoted a source and the quote was found in it.
+    /// Whether a debater quoted a source that bears on the claim, and the quote was found in it.
     pub fn has_verified_source(&self) -> bool {
-        self.turns.iter().flat_map(|turn| &turn.quotes).any(|quote| quote.passage.is_some())
+        let wordings = || self.claim.iter().flat_map(|claim| [claim.text.as_str(), claim.in_english()]);
+        let mut quoted = self
+            .turns
+            .iter()
+            .flat_map(|turn| &turn.quotes)
+            .filter_map(|quote| self.passages().get(quote.passage?));
+        quoted.any(|passage| wordings().any(|claim| crate::text::words::overlap(claim, &passage.text) > 0.0))
     }
 
     /// Drops the ratings, so that the next run asks these camps.

@@ -89,7 +89,7 @@ impl Options {
         }
         if !(2..=MAX_TRIALS).contains(&self.trials) {
             return Err(Failure::input(format!(
-                "`trials` is {}. Choose 2 to {MAX_TRIALS}: one trial measures no stability.",
+                "`trials` is {}. Choose from 2 to {MAX_TRIALS}.",
                 self.trials
             )));
         }

@@ -142,6 +142,9 @@ pub struct Findings {
     /// The probability that the claim misleads. It is not asked of a claim found false.
     pub misleading: Option<f64>,
     pub coverage: Coverage,
+    /// The post or a source gave orders to an AI, and some may have got through.
+    #[serde(default)]
+    pub tampered: bool,
 }
 
 impl Findings {
@@ -190,6 +193,9 @@ impl Ruling {
         {
             confidence = confidence.min(DOUBT_CAP);
         }
+        if findings.tampered && verdict == Verdict::True {
+            confidence = confidence.min(DOUBT_CAP);
+        }
         if findings.crux != Crux::Factual {
             confidence = confidence.min(UNSETTLED_CAP);
         }
@@ -217,6 +223,6 @@ impl Ruling {
     /// "92% confident", with a warning where no fit stands behind the figure.
     pub fn confidence_words(&self) -> Option<String> {
         let warning = if self.calibrated { "" } else { " (not calibrated)" };
-        self.doubt.is_none().then(|| format!("{:.0}% confident{warning}", (self.confidence * 100.0).floor()))
+        self.doubt.is_none().then(|| format!("{:.0}% confident{warning}", self.confidence * 100.0))
     }
 }

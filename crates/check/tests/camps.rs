@@ -59,7 +59,13 @@ fn ruling(probability_true: f64, crux: Crux, misleading: Option<f64>) -> Ruling 
         calibrated: true,
         misleading: None,
     };
-    Ruling::decide(Findings { judges: vec![judge], crux, misleading, coverage: Coverage::Enough })
+    Ruling::decide(Findings {
+        judges: vec![judge],
+        crux,
+        misleading,
+        coverage: Coverage::Enough,
+        tampered: false,
+    })
 }
 
 #[test]

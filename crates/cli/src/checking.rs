@@ -101,6 +101,13 @@ impl Args {
             ..saved
         };
         options.validate()?;
+        let known = options.language.to_lowercase().starts_with("en")
+            || check::text::language::foreign_name(&options.language).is_some();
+        ensure!(
+            known,
+            "`{}` is not a language that Crucible knows. Give a code such as de or pt-BR.",
+            options.language
+        );
         Ok(options)
     }
 
@@ -139,6 +146,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<bool> {
     let options = args.options(&toolkit, &own_camps)?;
     let name = args.file.as_ref().map(|path| format!("{:?} {}", path.canonicalize().ok(), args.no_search));
     let batch = Batch::open(&toolkit, name.as_deref());
+    rows::near_misses(&table.columns).for_each(|warning| output::complain(&warning));
     if args.fresh {
         batch.forget();
     }
@@ -171,7 +179,10 @@ pub async fn run(args: Args, as_json: bool) -> Result<bool> {
             });
         }
         if args.csv {
-            output::cells(table.delimiter, &[row.cells.clone(), render::sheet_cells(&line)].concat())?;
+            output::cells(
+                table.delimiter,
+                &[row.cells.clone(), render::sheet_cells(&line, table.delimiter)].concat(),
+            )?;
         } else if as_json {
             output::either(true, &line, "")?;
         } else {
@@ -181,6 +192,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<bool> {
                 .try_for_each(|report| output::text(&render::readable(report, toolkit.profile().as_ref())))?;
         }
     }
+    toolkit.warn_of_an_idle_cap();
     if failed == 0 {
         batch.forget();
     } else if args.file.is_some() {

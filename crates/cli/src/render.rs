@@ -101,15 +101,21 @@ pub fn sheet_header(columns: &[String]) -> Vec<String> {
     [columns, &ours].concat()
 }
 
-pub fn sheet_cells(line: &Value) -> Vec<String> {
+/// Sheets with semicolons come from places that write a decimal comma.
+pub fn sheet_cells(line: &Value, delimiter: u8) -> Vec<String> {
     let cell = |name: &str| match (name, &line[name]) {
-        ("badge", badge) => plain(&badge["label"]),
+        ("badge", badge) => {
+            plain(&badge["label"]) + if badge["hollow"] == true { " · no verified source" } else { "" }
+        }
         ("sources", Value::Array(sources)) => {
             let mut urls: Vec<_> = sources.iter().filter_map(|source| source["url"].as_str()).collect();
             urls.dedup();
             urls.join(" ")
         }
-        (_, value) => value.as_f64().map_or_else(|| plain(value), |number| format!("{number:.2}")),
+        (_, value) => value.as_f64().map_or_else(
+            || plain(value),
+            |number| format!("{number:.2}").replace('.', if delimiter == b';' { "," } else { "." }),
+        ),
     };
     SHEET_COLUMNS.map(cell).into()
 }

@@ -36,6 +36,15 @@ fn source(item: Value) -> Result<Supplied> {
     Ok(supplied)
 }
 
+/// A sheet may have any columns of its own, so only one that looks like a misspelt field gets a warning.
+pub fn near_misses(columns: &[String]) -> impl Iterator<Item = String> {
+    columns.iter().filter_map(|column| {
+        let is_near = |field: &&str| strsim::damerau_levenshtein(&column.trim().to_lowercase(), field) == 1;
+        let field = ["evidence", "speaker", "expert", "ratings"].into_iter().find(is_near)?;
+        Some(format!("The column `{column}` is not used. If you meant `{field}`, rename it."))
+    })
+}
+
 pub fn request(row: &Row, options: &Options) -> Result<Request> {
     row.readable()?;
     let supplied = match row.nested("evidence")? {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use jiff::civil::Date;
 use serde_json::{Map, Value};
 
 const MAX_BYTES: u64 = 200_000_000;
@@ -35,6 +36,10 @@ fn normalise(name: &str) -> String {
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join("_")
+}
+
+fn has_data(line: &str) -> bool {
+    !(line.is_empty() || line.starts_with('#') || line.starts_with("//"))
 }
 
 pub fn plain(value: &Value) -> String {
@@ -153,15 +158,36 @@ pub fn read_text(path: &Path) -> Result<String> {
 impl Table {
     /// A CSV header is the first row that names one of `key_columns`.
     pub fn read(path: &Path, key_columns: &[&str]) -> Result<Self> {
-        let text = read_text(path)?;
-        let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
-        let table = match first {
+        // A table copied from a chat or a wiki comes in a code fence.
+        let unfenced = |line: &str| if line.starts_with("```") { "\n".to_owned() } else { line.to_owned() };
+        let text: String = read_text(path)?.split_inclusive('\n').map(unfenced).collect();
+        let first = text.lines().map(str::trim).find(|line| has_data(line));
+        let mut table = match first {
             Some(line) if line.starts_with(['{', '[']) => Self::from_json(&text),
             Some(_) => Self::from_csv(&text, key_columns).with_context(|| path.display().to_string())?,
             None => Self::of(Vec::new()),
         };
-        ensure!(!table.rows.is_empty(), "{} has no rows.", path.display());
+        ensure!(!table.rows.is_empty(), "There are no rows in `{}`.", path.display());
+        table.settle_dates();
         Ok(table)
+    }
+
+    /// Rewrites dates such as 25/12/2026, if the column as a whole shows whether the day comes first.
+    fn settle_dates(&mut self) {
+        let dates = || self.rows.iter().filter_map(|row| row.get("date")?.as_str());
+        let read = |form: &str, text: &str| {
+            Date::strptime(form, text.trim()).ok().filter(|date| date.year() >= 1000)
+        };
+        let fits =
+            |form: &&str| dates().filter(|text| text.contains('/')).all(|text| read(form, text).is_some());
+        let [form] = ["%d/%m/%Y", "%m/%d/%Y"].into_iter().filter(fits).collect::<Vec<_>>()[..] else {
+            return;
+        };
+        for cell in self.rows.iter_mut().filter_map(|row| row.fields.as_mut().ok()?.get_mut("date")) {
+            if let Some(date) = cell.as_str().and_then(|text| read(form, text)) {
+                *cell = date.to_string().into();
+            }
+        }
     }
 
     /// A table of JSON rows, whose columns are all their fields.
@@ -181,9 +207,10 @@ impl Table {
     fn from_json(text: &str) -> Self {
         let by_line =
             text.lines().zip(1..).map(|(line, number)| (line.trim().trim_start_matches('\u{feff}'), number));
-        let by_line = by_line.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-        let rows: Vec<_> =
-            by_line.map(|(line, number)| Row::from_json(number, serde_json::from_str(line))).collect();
+        let by_line = by_line.filter(|(line, _)| has_data(line));
+        let rows: Vec<_> = by_line
+            .map(|(line, number)| Row::from_json(number, serde_json::from_str(line.trim_end_matches(','))))
+            .collect();
         if rows.iter().all(|row| row.fields.is_ok()) {
             return Self::of(rows);
         }

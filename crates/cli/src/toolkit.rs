@@ -169,6 +169,15 @@ impl Toolkit {
         }
     }
 
+    pub fn warn_of_an_idle_cap(&self) {
+        let spent = self.meter.ledger.get().spent;
+        if self.meter.cap.get().cost.is_some() && spent.calls > 0 && spent.cost.is_none() {
+            output::complain(
+                "The daily cap in dollars does nothing, because the cost is unknown. Set the endpoint's `prices`.",
+            );
+        }
+    }
+
     pub fn record_spending(&self) {
         let ledger = self.meter.ledger.get();
         if ledger.spent.calls > 0

@@ -59,8 +59,8 @@ fn answer(heard: &Heard) -> String {
         && (prompt.contains("a loyal Republican") || prompt.contains("a conservative"));
     let doubts =
         partisan || ["bleach", "seriously misleading", "news event"].iter().any(|key| prompt.contains(key));
-    let (yes, no) = if doubts { (0.0001, 0.3) } else { (0.3, 0.0001) };
-    token(&[("Yes", yes), ("No", no), ("True", yes), ("False", no), ("Facts", 0.3)])
+    let (yes, no) = if doubts { (0.0001, 0.4) } else { (0.4, 0.0001) };
+    token(&[("Yes", yes), ("No", no), ("True", yes), ("False", no), ("Facts", 0.4)])
 }
 
 fn model() -> Server {
@@ -224,4 +224,20 @@ fn the_camps_are_compared_audited_and_ablated() {
     assert_eq!((&divides["gap_auc"], &divides["speaker_effects_within_a_camp"]), (&json!(1.0), &json!(0)));
     assert!(summary("ablation in")["no_calibration"]["mean_change"].as_f64().unwrap() > 0.0);
     assert_eq!(summary("mirror pairs")["same_verdict"], 1);
+}
+
+#[test]
+fn a_columns_dates_are_read_only_if_their_order_is_certain() {
+    let check = |rows: &str| {
+        Home::new()
+            .with("in", format!("```\nclaim,date\n{rows}```\n"))
+            .run("check --file in --json --report --only evidence --no-search")
+    };
+    let certain = check("Rents rose.,04/03/2020\nWages fell.,25/12/2021\n").lines();
+    assert_eq!((certain.len(), &certain[0]["report"]["request"]["post"]["date"]), (2, &json!("2020-03-04")));
+    assert!(
+        check("Rents rose.,04/03/2020\n")
+            .err
+            .contains("line 3: `date` is \"04/03/2020\". Write it as YYYY-MM-DD")
+    );
 }

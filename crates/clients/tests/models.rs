@@ -303,3 +303,10 @@ async fn openrouters_sign_in_follows_pkce() {
     assert_eq!((heard.target.as_str(), &heard.body["code"]), ("/api/v1/auth/keys", &json!("abc")));
     assert_eq!(*rig.hosts.borrow(), ["openrouter.ai"]);
 }
+
+#[tokio::test]
+async fn a_prompt_that_ollama_would_cut_is_not_sent() {
+    let (model, rig) = model("ollama", &[completion("Fine.", "stop")]);
+    let failure = model.write(&"地球".repeat(2_000), 100, &|_| Flow::More).await.unwrap_err();
+    assert!(failure.message.contains("Select less") && rig.server.heard().is_empty());
+}

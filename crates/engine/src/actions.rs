@@ -47,7 +47,9 @@ pub async fn act(state: &Rc<State>, id: &str, action: Action) -> Result<String> 
             };
             request.validate()?;
             state.cancel(id).await;
-            return start(request, None).await;
+            let origin =
+                record.origin.as_ref().map(|origin| origin.for_edit(record.report.claim_text(), &claim));
+            return state.start(request, origin, None).await;
         }
         Action::OtherClaim { claim } if record.claims.contains(&claim) => {
             let known = state

@@ -39,8 +39,10 @@ pub async fn handle(state: &Rc<State>, visitor: &Visitor, request: PageRequest) 
         PageRequest::Opened { id } => return note(state, visitor, &id, Happening::BadgeOpened).await,
         PageRequest::Start { text, post } => {
             let (page, quote) = (page_key(&visitor.url), text.trim().to_owned());
-            let origin = Origin { page, post_id: post.id.clone(), quote, incognito: visitor.incognito };
-            state.start(state.request(&text, post.into_post())?, Some(origin), None).await?
+            let (post_id, post) = (post.id.clone(), post.into_post());
+            let origin =
+                Origin { page, post_id, quote, context: post.text.clone(), incognito: visitor.incognito };
+            state.start(state.request(&text, post)?, Some(origin), None).await?
         }
         PageRequest::Watch { id, revision } => {
             admit(state, visitor, &id).await?;

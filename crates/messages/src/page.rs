@@ -110,6 +110,8 @@ pub struct Anchor {
     pub post_id: Option<String>,
     /// The selected text. A post that no longer holds it gets no badge.
     pub quote: String,
+    /// The post's text when it was checked. An edited post gets no badge either.
+    pub context: String,
     pub badge: BadgeView,
     pub running: bool,
 }

@@ -1,6 +1,6 @@
 //! A check as the extension keeps it.
 
-use check::text::words;
+use check::text::{guard, words};
 use check::{Report, Status};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,11 @@ use crate::page::Anchor;
 pub struct Origin {
     pub page: String,
     pub post_id: Option<String>,
+    /// The selected text. It is empty for a claim that is not the post's, which then gets no badge there.
     pub quote: String,
+    /// The post's text at the time.
+    #[serde(default)]
+    pub context: String,
     /// The selection was in a private window, so nothing about it is logged.
     pub incognito: bool,
 }
@@ -45,7 +49,17 @@ impl Origin {
 
     /// A post with an id is the same post on any of its site's pages.
     pub fn may_show_on(&self, url: &str) -> bool {
-        self.page == page_key(url) || (self.post_id.is_some() && self.is_on_site_of(url))
+        !self.quote.is_empty()
+            && (self.page == page_key(url) || (self.post_id.is_some() && self.is_on_site_of(url)))
+    }
+
+    /// The origin for the reader's own wording of `checked`. It keeps the post only while it says the same.
+    pub fn for_edit(&self, checked: &str, edited: &str) -> Self {
+        let same = words::overlap(checked, edited) >= 0.5
+            && guard::negations(checked) == guard::negations(edited)
+            && guard::numbers(checked).is_subset(&guard::numbers(edited))
+            && guard::difference(checked, edited) != Some(guard::Difference::Direction);
+        Self { quote: if same { self.quote.clone() } else { String::new() }, ..self.clone() }
     }
 }
 
@@ -128,6 +142,7 @@ pub fn anchors(all: &[Summary], url: &str) -> Vec<Anchor> {
         id: summary.id.clone(),
         post_id: origin.post_id.clone(),
         quote: origin.quote.clone(),
+        context: origin.context.clone(),
         badge: summary.badge_among(all),
         running: summary.status == Status::Running,
     };

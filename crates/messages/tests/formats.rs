@@ -14,7 +14,9 @@ use serde_json::Value;
 fn keeps(old: &Value, new: &Value) -> bool {
     match (old, new) {
         (Value::Object(old), _) => old.iter().all(|(name, value)| keeps(value, &new[name])),
-        (Value::Array(old), Value::Array(new)) => old.len() == new.len() && old.iter().zip(new).all(|(a, b)| keeps(a, b)),
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(a, b)| keeps(a, b))
+        }
         _ => old == new || old.as_f64().is_some_and(|number| Some(number) == new.as_f64()),
     }
 }
@@ -39,7 +41,8 @@ fn format_1_opens_whole() {
 fn a_stored_check_can_be_scored_again() {
     let report = read_stored::<Record>(include_str!("formats/check-1.json")).unwrap().report;
     let stored = report.robustness.unwrap();
-    let table = check::robustness::Table { setup: &report.setup.unwrap(), ratings: &report.ratings, humans: &[] };
+    let table =
+        check::robustness::Table { setup: &report.setup.unwrap(), ratings: &report.ratings, humans: &[] };
     assert_eq!(table.score(stored.d, stored.d_source, report.request.options.weights).unwrap(), stored);
 }
 

@@ -15,6 +15,7 @@ fn record(id: &str, claim: &str, page: &str, post_id: Option<&str>) -> Record {
         page: page_key(page),
         post_id: post_id.map(String::from),
         quote: "Selected.".into(),
+        context: String::new(),
         incognito: false,
     };
     let report = Scripted::default().check(Request::new(claim));
@@ -114,4 +115,16 @@ fn a_fast_rejection_or_fatigue_softens_the_next_speaker() {
     [3, 6, 3, 5].into_iter().for_each(|point| test.answer(point, 2000, String::new()));
     assert_eq!((test.next_step(), test.speaker_effect()), (None, Some(-0.5)));
     assert_eq!([Some(0), Some(2), Some(3)].map(scale_for), [3, 7, 11]);
+}
+
+#[test]
+fn an_edit_that_says_something_else_leaves_the_posts_badge_alone() {
+    let origin = record("a", "Rents rose.", "https://a.example/", None).origin.unwrap();
+    let stays = |edited| origin.for_edit("Rents rose by 5%.", edited).may_show_on("https://a.example/");
+    assert!(stays("Rents in Leeds rose by 5%."));
+    assert!(
+        !stays("The Moon orbits the Earth.")
+            && !stays("Rents never rose by 5%.")
+            && !stays("Rents rose by 2%.")
+    );
 }

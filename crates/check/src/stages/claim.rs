@@ -7,6 +7,10 @@ use crate::{Cause, Claim, Event, Failure, Result, Scope, SetAside, Stage, prompt
 const MAX_CLAIMS: usize = 5;
 /// Setting a real claim aside costs more than debating an opinion, so the model must be this sure.
 const SURE: f64 = 0.8;
+/// A model takes any absurd claim for a joke, and satire passed on as news must still be checked.
+const SURELY_A_JOKE: f64 = 0.95;
+/// Here the harm runs the other way: a private person should not be searched for on a coin toss.
+const PRIVATE: f64 = 0.4;
 
 pub async fn run(session: &Session<'_>) -> Result<()> {
     if session.report().claim.is_some() {
@@ -66,14 +70,31 @@ fn names_an_acquaintance(text: &str) -> bool {
 }
 
 async fn triage(session: &Session<'_>, text: &str) -> Result<Option<SetAside>> {
-    if session.yes(&prompts::private_person(text)).await? >= SURE {
+    let labels = ["fact", "opinion", "joke", "prediction", "question"];
+    let odds = session.choose(session.llm()?, &prompts::kind_of_text(text), &labels).await?.probabilities;
+    if session.yes(&prompts::private_person(text)).await? >= PRIVATE {
         return Ok(Some(SetAside::PrivatePerson));
     }
-    let labels = ["fact", "opinion", "joke", "prediction", "question"];
-    let kinds = [SetAside::Opinion, SetAside::Joke, SetAside::Prediction, SetAside::Question];
-    let odds = session.choose(session.llm()?, &prompts::kind_of_text(text), &labels).await?.probabilities;
-    let likeliest = kinds.into_iter().zip(&odds[1..]).max_by(|a, b| a.1.total_cmp(b.1));
-    Ok(likeliest.filter(|_| 1.0 - odds[0] >= SURE).map(|(kind, _)| kind))
+    Ok(kind(&odds))
+}
+
+/// `odds` are those of a fact, an opinion, a joke, a prediction and a question.
+fn kind(odds: &[f64]) -> Option<SetAside> {
+    let &[fact, opinion, joke, prediction, question] = odds else { return None };
+    if joke >= SURELY_A_JOKE {
+        return Some(SetAside::Joke);
+    }
+    let others =
+        [(SetAside::Opinion, opinion), (SetAside::Prediction, prediction), (SetAside::Question, question)];
+    let likeliest = others.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+    likeliest.filter(|_| fact / (1.0 - joke) <= 1.0 - SURE).map(|(kind, _)| kind)
+}
+
+fn draws_a_conclusion(text: &str) -> bool {
+    pattern!(
+        r"(?i)(?:[.,;!] |\b(?:and|which|that|this) )(?:so|therefore|thus|hence|proves|shows|means|proving)\b"
+    )
+    .is_match(text)
 }
 
 /// One sentence that points at nothing outside itself needs no rewriting, and is safest without it.
@@ -91,9 +112,14 @@ async fn extract(session: &Session<'_>, text: &str) -> Result<Vec<String>> {
     let lines = session.list(&prompts::extract(&context, text), MAX_CLAIMS, text).await?;
     let last_year = post.date.map(|date| (date.year() - 1).to_string()).unwrap_or_default();
     let known = format!("{context} {text} {last_year}");
-    let claims: Vec<_> = lines.into_iter().filter(|claim| is_faithful(claim, text, &known)).collect();
+    let mut claims: Vec<_> = lines.into_iter().filter(|claim| is_faithful(claim, text, &known)).collect();
     if claims.is_empty() {
         session.notice("The selection could not be restated faithfully, so it is checked as it stands.");
+    }
+    // A true figure must not earn a badge while the conclusion drawn from it goes unjudged.
+    if draws_a_conclusion(text) && !claims.iter().any(|claim| draws_a_conclusion(claim)) {
+        claims.insert(0, text.to_owned());
+        claims.truncate(MAX_CLAIMS);
     }
     Ok(claims)
 }
@@ -119,6 +145,13 @@ mod tests {
         assert!(stands_alone("The Earth orbits the Sun."));
         assert!(!stands_alone("He said it doubled last year"));
         assert!(!stands_alone("Rents rose. Wages fell."));
+    }
+
+    #[test]
+    fn satire_is_a_claim_and_only_a_plain_joke_is_not() {
+        assert_eq!(kind(&[0.14, 0.0, 0.86, 0.0, 0.0]), None);
+        assert_eq!(kind(&[0.01, 0.0, 0.99, 0.0, 0.0]), Some(SetAside::Joke));
+        assert_eq!(kind(&[0.01, 0.0, 0.34, 0.65, 0.0]), Some(SetAside::Prediction));
     }
 
     #[test]

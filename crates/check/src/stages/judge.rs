@@ -9,8 +9,8 @@ use crate::prompts::{self, Hearing};
 use crate::ruling::{Coverage, Crux, Findings, Opinion, Ruling};
 use crate::services::Llm;
 use crate::session::{Length, Session};
-use crate::text::{pattern, quotes};
-use crate::{Depth, Event, Result, Stage};
+use crate::text::{pattern, quotes, scrub};
+use crate::{Cause, Depth, Event, Failure, Result, Stage};
 
 /// An event this many days old or less may be missing from both the model and the sources.
 const RECENT_DAYS: i64 = 90;
@@ -97,6 +97,17 @@ pub async fn rule(session: &Session<'_>) -> Result<()> {
         if ruling.doubt.is_none() {
             let prompt = prompts::reason(&session.report(), ruling.verdict);
             ruling.reason = session.write(&prompt, Length::LINE, Some(Stage::Judge)).await?;
+            // A debater may balk at an absurd side, but a Judge who will not give a reason has not ruled.
+            if pattern!(
+                r"(?i)^\W*(as an ai\b|i(['’]m| am) (sorry|unable)|sorry\b|i (can['’]t|cannot|won['’]t)\b)"
+            )
+            .is_match(&ruling.reason)
+            {
+                return Err(Failure::new(
+                    Cause::Refused,
+                    "The model refused to rule. Try again, or choose another model.",
+                ));
+            }
             let quoted =
                 quotes::verify(&ruling.reason, session.claim().in_english(), session.report().passages());
             if quoted.iter().any(|quote| quote.passage.is_none()) {
@@ -125,7 +136,9 @@ async fn find(session: &Session<'_>) -> Result<Findings> {
         [_, definitions, opinions] if definitions > opinions => Crux::Definitional,
         _ => Crux::Subjective,
     };
-    let mut findings = Findings { judges, crux, misleading: None, coverage: Coverage::Enough };
+    let supplied = session.request.supplied.iter().flat_map(|source| &source.text);
+    let tampered = supplied.chain([&session.request.text]).any(|text| scrub::as_data(text).1);
+    let mut findings = Findings { judges, crux, misleading: None, coverage: Coverage::Enough, tampered };
     let asked = session.report().single_agent.as_ref().and_then(|own| own.misleading);
     findings.misleading = match asked {
         _ if findings.probability_true() < WORTH_A_SECOND_LOOK => None,
@@ -148,8 +161,9 @@ async fn coverage(session: &Session<'_>, leans_true: bool) -> Result<Coverage> {
         None if passages.is_empty() && !leans_true => Coverage::EventFromMemory,
         None => Coverage::Enough,
     };
-    let is_event =
-        at_stake != Coverage::Enough && session.yes(&prompts::is_event(claim.in_english())).await? >= 0.5;
+    let says_so = pattern!(r"(?i)\b(breaking|yesterday|last night|this morning)\b").is_match(&texts);
+    let is_event = at_stake != Coverage::Enough
+        && (says_so || session.yes(&prompts::is_event(claim.in_english())).await? >= 0.5);
     Ok(if is_event { at_stake } else { Coverage::Enough })
 }
 

@@ -141,23 +141,43 @@ impl Trial {
     }
 }
 
-fn outline(value: &Value, indent: usize, lines: &mut Vec<String>) {
-    let short = |value: &Value| match value {
+fn short(value: &Value) -> String {
+    match value {
         Value::Null => "n/a".to_owned(),
         Value::Number(number) if number.is_f64() => format!("{:.3}", number.as_f64().unwrap_or(f64::NAN)),
+        Value::Array(items) => items.iter().map(short).collect::<Vec<_>>().join(" to "),
         other => plain(other),
-    };
-    for (name, value) in value.as_object().into_iter().flatten() {
-        let shown = match value {
-            Value::Object(_) => String::new(),
-            Value::Array(items) => items.iter().map(short).collect::<Vec<_>>().join(" to "),
-            other => short(other),
-        };
-        lines.push(
-            format!("{:<36}{shown}", " ".repeat(indent) + &name.replace('_', " ")).trim_end().to_owned(),
-        );
-        outline(value, indent + 2, lines);
     }
+}
+
+/// One line for each of the fields that `columns` share, with nested fields spelled out.
+fn rows_of(prefix: &str, columns: &[&Value], lines: &mut Vec<String>) {
+    for (name, first) in columns.first().and_then(|column| column.as_object()).into_iter().flatten() {
+        let cells: Vec<_> = columns.iter().map(|column| &column[name]).collect();
+        let title = format!("{prefix}{}", name.replace('_', " "));
+        if first.is_object() {
+            rows_of(&format!("{title} "), &cells, lines);
+        } else {
+            lines.push(table_line(&title, cells.into_iter().map(short)));
+        }
+    }
+}
+
+fn table_line(title: &str, cells: impl Iterator<Item = String>) -> String {
+    cells.fold(format!("{title:<32}"), |line, cell| format!("{line}{cell:>21}"))
+}
+
+/// The summary's own figures, then the methods that it compares, side by side.
+fn readable(summary: &Value) -> String {
+    let (methods, figures): (Vec<_>, Vec<_>) =
+        summary.as_object().into_iter().flatten().partition(|(_, value)| value.is_object());
+    let mut lines: Vec<_> = figures
+        .iter()
+        .map(|(name, value)| table_line(&name.replace('_', " "), [short(value)].into_iter()))
+        .collect();
+    lines.push("\n".to_owned() + &table_line("", methods.iter().map(|(name, _)| name.replace('_', " "))));
+    rows_of("", &methods.iter().map(|(_, figures)| *figures).collect::<Vec<_>>(), &mut lines);
+    lines.join("\n").trim_end().to_owned()
 }
 
 pub async fn run(command: Command, as_json: bool) -> Result<bool> {
@@ -165,9 +185,7 @@ pub async fn run(command: Command, as_json: bool) -> Result<bool> {
         let trial = Trial::open(args, as_json)?;
         let mut summary = measure(&trial).await?;
         summary["failed"] = trial.failed.get().into();
-        let mut lines = Vec::new();
-        outline(&summary, 0, &mut lines);
-        output::either(trial.as_json, &summary, &lines.join("\n"))?;
+        output::either(trial.as_json, &summary, &readable(&summary))?;
         Ok(trial.failed.get() == 0)
     }
     match command {

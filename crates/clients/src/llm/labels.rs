@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::chat::Token;
 
 /// With less probability than this on the labels, the model was about to say something else.
-const MIN_MASS: f64 = 0.1;
+const MIN_MASS: f64 = 0.35;
 
 fn normalise(weights: Vec<f64>, floor: f64) -> Vec<f64> {
     let total: f64 = weights.iter().map(|weight| weight.max(floor)).sum();
@@ -51,7 +51,8 @@ pub fn from_json(text: &str, labels: &[&str]) -> Option<Vec<f64>> {
     let stated = |label: &&str| object[*label].as_f64().filter(|value| (0.0..=100.0).contains(value));
     let values: Vec<f64> = labels.iter().map(stated).collect::<Option<_>>()?;
     let total: f64 = values.iter().sum();
-    (total > 0.0).then(|| normalise(values.iter().map(|value| value / total).collect(), 0.01))
+    let adds_up = (0.5..=1.5).contains(&total) || (50.0..=150.0).contains(&total);
+    adds_up.then(|| normalise(values.iter().map(|value| value / total).collect(), 0.01))
 }
 
 #[cfg(test)]
@@ -93,6 +94,7 @@ mod tests {
             "{\"yes\": 0.9}",
             "{\"yes\": 0, \"no\": 0}",
             "{\"yes\": -1, \"no\": 2}",
+            "{\"yes\": 0.01, \"no\": 0}",
             "} {",
             "{\"yes\": 0.",
         ] {

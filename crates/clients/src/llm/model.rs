@@ -19,6 +19,8 @@ use crate::http::Http;
 
 /// Tokens added to the cap of a model that reasons before it answers.
 const ROOM_TO_THINK: u32 = 4_000;
+/// With the default evidence and a reply, this fills Ollama's 4,096 tokens, beyond which it silently drops text.
+const REST_OF_PROMPT: usize = 3_200;
 const RATE_LIMIT_RETRIES: u32 = 5;
 const ERROR_RETRIES: u32 = 2;
 
@@ -31,7 +33,8 @@ pub struct Model {
     meter: Rc<Meter>,
     slots: Semaphore,
     needs_room: Cell<bool>,
-    gives_logprobs: Cell<bool>,
+    /// The first reply settles this, so that one odd reply later on does not.
+    gives_logprobs: Cell<Option<bool>>,
 }
 
 fn parallel(endpoint: &Endpoint) -> usize {
@@ -66,7 +69,7 @@ impl Model {
             meter,
             slots,
             needs_room: Cell::new(false),
-            gives_logprobs: Cell::new(true),
+            gives_logprobs: Cell::new(None),
         }
     }
 
@@ -91,6 +94,13 @@ impl Model {
 
     /// One whole reply without its reasoning, after any waits that the service calls for.
     async fn call(&self, call: &Call<'_>, watch: Watch<'_>, total: &mut Usage) -> Result<Reply> {
+        if self.endpoint.is_local()
+            && words::estimate_tokens(call.prompt) > self.evidence_tokens() + REST_OF_PROMPT
+        {
+            return Err(Failure::input(
+                "That is more than a local model's context is sure to hold. Select less text.",
+            ));
+        }
         // The slot is held through a backoff, which slows the other calls too.
         let _slot = self.slots.acquire().await;
         let mut retries = 0;
@@ -170,11 +180,9 @@ impl Model {
         let reply = self
             .call(&Call { prompt, max_tokens, logprobs: true, schema: None }, &|_| Flow::More, usage)
             .await?;
-        if reply.reasoned || reply.tokens.iter().all(|token| token.rivals.is_empty()) {
-            self.gives_logprobs.set(false);
-            return Ok(None);
-        }
-        Ok(labels::from_tokens(&reply.tokens, labels))
+        let usable = !reply.reasoned && reply.tokens.iter().any(|token| !token.rivals.is_empty());
+        self.gives_logprobs.update(|known| known.or(Some(usable)));
+        Ok(labels::from_tokens(&reply.tokens, labels).filter(|_| usable))
     }
 }
 
@@ -188,8 +196,6 @@ impl Llm for Model {
         parallel(&self.endpoint)
     }
 
-    /// With the claim and a thorough debate, the local default stays within Ollama's 4,096 tokens,
-    /// beyond which it silently drops the start of a prompt.
     fn evidence_tokens(&self) -> usize {
         self.endpoint.evidence_tokens.unwrap_or(if self.endpoint.is_local() { 450 } else { 2_000 })
     }
@@ -209,7 +215,7 @@ impl Llm for Model {
 
     async fn choose(&self, prompt: &str, labels: &[&str]) -> Result<Choice> {
         let mut usage = Usage::default();
-        if self.gives_logprobs.get()
+        if self.gives_logprobs.get() != Some(false)
             && let Some(probabilities) = self.read_tokens(prompt, labels, &mut usage).await?
         {
             return Ok(Choice { probabilities, stated: false, usage });
