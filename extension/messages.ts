@@ -52,7 +52,11 @@ export type Section = { title: string, text: string,
 /**
  * Still being written.
  */
-live: boolean, quotes: Array<Citation>, };
+live: boolean, quotes: Array<Citation>,
+/**
+ * Small print.
+ */
+note: string | null, };
 
 export type Button = { label: string, action: Action, primary: boolean, };
 

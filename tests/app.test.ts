@@ -184,8 +184,8 @@ describe("the extension's pages", () => {
 
     await provide(`{ availability: async () => "available", create: async () => ({ destroy() {},
       promptStreaming(prompt, { responseConstraint }) {
-        const odds = responseConstraint?.required.map((label, at) => [label, +(at === +/misleading|private/.test(prompt))]);
-        const reply = odds ? JSON.stringify(Object.fromEntries(odds)) : "That much is well known.";
+        const answer = responseConstraint?.properties.answer.enum[+/misleading|private/.test(prompt)];
+        const reply = answer ? JSON.stringify({ answer, percent_sure: 99 }) : "That much is well known.";
         return new ReadableStream({ start(out) { for (const letter of reply) out.enqueue(letter); out.close(); } });
       } }) }`);
     await world.driver.configure({ endpoint });

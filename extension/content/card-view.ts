@@ -12,7 +12,7 @@ function credit(citation: Citation, prefix = ""): HTMLElement {
   return Object.assign(link, { href: citation.link, target: "_blank", rel: "noopener noreferrer" });
 }
 
-function section({ title, text, live, quotes }: Section): HTMLElement {
+function section({ title, text, live, quotes, note }: Section): HTMLElement {
   const checked = quotes.map((quote) =>
     element(
       "div",
@@ -20,7 +20,14 @@ function section({ title, text, live, quotes }: Section): HTMLElement {
       credit(quote, `${quote.found ? "✓ Quote verified:" : "✗"} “${quote.text.split(" ", 4).join(" ")}…” `),
     ),
   );
-  return element("section", live ? "live" : "", element("h3", "", title), prose(text), ...checked);
+  return element(
+    "section",
+    live ? "live" : "",
+    element("h3", "", title),
+    prose(text),
+    ...checked,
+    note && element("div", "quiet", note),
+  );
 }
 
 function prose(text: string, className = ""): HTMLElement {

@@ -144,7 +144,7 @@ pub enum Event {
     SingleAgent(Opinion),
     Turn(Turn),
     Ruling(Ruling),
-    Setup(Setup),
+    Setup(Box<Setup>),
     Rating(Rating),
     Robustness(Robustness),
     Insight(Insight),
@@ -230,7 +230,7 @@ impl Report {
                 self.turns.sort_by_key(|turn| (turn.part, turn.side));
             }
             Event::Ruling(ruling) => self.ruling = Some(ruling),
-            Event::Setup(setup) => self.setup = Some(setup),
+            Event::Setup(setup) => self.setup = Some(*setup),
             Event::Rating(rating) => {
                 self.ratings.push(rating);
                 self.ratings.sort_by_key(|rating| rating.cell);

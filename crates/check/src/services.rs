@@ -47,7 +47,7 @@ impl AddAssign for Usage {
         self.tokens_in = self.tokens_in.saturating_add(other.tokens_in);
         self.tokens_out = self.tokens_out.saturating_add(other.tokens_out);
         self.milliseconds = self.milliseconds.saturating_add(other.milliseconds);
-        self.estimated |= other.estimated;
+        self.estimated = self.estimated || other.estimated;
         self.cost = [self.cost, other.cost].into_iter().flatten().reduce(|sum, cost| sum + cost);
     }
 }

@@ -85,10 +85,10 @@ async fn every_compatible_service_streams_through_comments_and_split_characters(
 async fn anthropic_gets_its_browser_header_and_states_its_probabilities() {
     let (model, rig) = model(
         "anthropic",
-        &[anthropic("Yes", "end_turn"), anthropic("{\"yes\": 0.8, \"no\": 0.2}", "end_turn")],
+        &[anthropic("Yes", "end_turn"), anthropic("{\"answer\": \"yes\", \"percent_sure\": 75}", "end_turn")],
     );
     let choice = model.choose("Is it?", &["yes", "no"]).await.unwrap();
-    assert_eq!((choice.probabilities, choice.stated, choice.usage.tokens()), (vec![0.8, 0.2], true, 26));
+    assert_eq!((choice.probabilities, choice.stated, choice.usage.tokens()), (vec![0.75, 0.25], true, 26));
     assert_eq!(model.choose("Again?", &["yes", "no"]).await.unwrap().usage.calls, 1);
     let heard = &rig.server.heard()[1];
     assert!(
@@ -130,7 +130,12 @@ async fn a_refused_field_is_dropped_and_remembered() {
 
 #[tokio::test]
 async fn thinking_is_never_shown_nor_taken_for_the_answer() {
-    let pieces = ["<thi", "nk>{\"yes\": 1, \"no\": 0}</th", "ink>", "{\"yes\": 0.1, \"no\": 0.9}"];
+    let pieces = [
+        "<thi",
+        "nk>{\"answer\": \"yes\", \"percent_sure\": 99}</th",
+        "ink>",
+        "{\"answer\": \"no\", \"percent_sure\": 75}",
+    ];
     let body = pieces.map(|piece| chunk(&json!({ "content": piece }), None)).concat()
         + &chunk(&json!({}), Some("stop"));
     let (model, _) = model("llama.cpp", &[stream(&body)]);
@@ -141,7 +146,7 @@ async fn thinking_is_never_shown_nor_taken_for_the_answer() {
     };
     model.write("Say it.", 100, &watch).await.unwrap();
     assert_eq!(*shown.borrow(), pieces[3]);
-    assert_eq!(model.choose("Is it?", &["yes", "no"]).await.unwrap().probabilities, [0.1, 0.9]);
+    assert_eq!(model.choose("Is it?", &["yes", "no"]).await.unwrap().probabilities, [0.25, 0.75]);
 }
 
 #[tokio::test]

@@ -63,7 +63,7 @@ async fn watch(state: &State, id: &str, revision: Option<u32>) -> Result<Loaded>
     state.changed(id, revision).await;
     let record = state.record(id).await?;
     let settings = state.toolkit().map(|toolkit| toolkit.settings.clone()).unwrap_or_default();
-    let profile = record.report.models.first().and_then(|model| Profile::find(model, &settings.profiles));
+    let profile = state.profile(&record);
     Ok(Loaded {
         card: state.card(id, false)?,
         record,

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
+use check::profile::Profile;
 use check::{Failure, Result};
 use clients::llm::{Ledger, Meter};
 use futures::channel::oneshot;
@@ -102,6 +103,10 @@ impl State {
         self.toolkit().is_ok_and(|toolkit| toolkit.settings.endpoint.is_set())
     }
 
+    pub fn profile(&self, record: &Record) -> Option<Profile> {
+        Profile::find(record.report.models.first()?, &self.toolkit().ok()?.settings.profiles)
+    }
+
     pub async fn save_settings(&self, settings: Settings) -> Result<()> {
         let toolkit =
             Toolkit::new(Settings { format: messages::FORMAT, ..settings }, &self.host, &self.meter)?;
@@ -184,6 +189,7 @@ impl State {
             all: &self.summaries.borrow(),
             offer_site,
             has_model: self.has_model(),
+            profile: self.profile(&open.record),
             unsaved,
         };
         Ok(Card::of(&open.record, &around))

@@ -3,6 +3,7 @@
 use check::badge::{Badge, Color};
 use check::debate::Turn;
 use check::evidence::Passage;
+use check::profile::Profile;
 use check::text::words::clip;
 use check::{Cause, Depth, Report, Scope, Stage, Status, resilience};
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,8 @@ pub struct Section {
     /// Still being written.
     pub live: bool,
     pub quotes: Vec<Citation>,
+    /// Small print.
+    pub note: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -106,6 +109,8 @@ pub struct Surroundings<'a> {
     pub all: &'a [Summary],
     pub offer_site: bool,
     pub has_model: bool,
+    /// What is known of the model that made the check.
+    pub profile: Option<Profile>,
     /// Why the record could not be saved, if it could not.
     pub unsaved: Option<&'a str>,
 }
@@ -134,12 +139,23 @@ fn turn_section(turn: &Turn, passages: &[Passage]) -> Section {
             found: false,
         },
     });
-    Section { title: turn.title().into(), text: turn.text.clone(), live: false, quotes: quotes.collect() }
+    Section {
+        title: turn.title().into(),
+        text: turn.text.clone(),
+        live: false,
+        quotes: quotes.collect(),
+        note: None,
+    }
 }
 
-fn sections(report: &Report) -> Vec<Section> {
-    let plain =
-        |title: &str, text: String, live| Section { title: title.into(), text, live, quotes: Vec::new() };
+fn sections(report: &Report, profile: Option<&Profile>) -> Vec<Section> {
+    let plain = |title: &str, text: String, live| Section {
+        title: title.into(),
+        text,
+        live,
+        quotes: Vec::new(),
+        note: None,
+    };
     let live = |wanted: fn(Stage) -> bool| {
         report
             .live
@@ -156,11 +172,13 @@ fn sections(report: &Report) -> Vec<Section> {
     }
     match (&report.setup, &report.robustness) {
         (Some(setup), Some(robustness)) => {
-            sections.push(plain(
+            let camps = plain(
                 &format!("Simulated camps: {}", setup.pair.name),
                 resilience::sentence(setup, robustness),
                 false,
-            ));
+            );
+            sections
+                .push(Section { note: Some(resilience::tracking_words(profile, &setup.pair.id)), ..camps });
         }
         _ => sections.extend(live(|stage| matches!(stage, Stage::Camps | Stage::Reframing))),
     }
@@ -270,7 +288,7 @@ impl Card {
             caveat: caveat(report),
             claim: report.claim_text().to_owned(),
             translation: report.claim.as_ref().and_then(|claim| claim.english.clone()),
-            sections: sections(report),
+            sections: sections(report, around.profile.as_ref()),
             sources: evidence.passages.iter().chain(uncited).map(|passage| cite(passage, None)).collect(),
             notices: around
                 .unsaved

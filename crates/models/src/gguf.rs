@@ -38,6 +38,8 @@ const TENSOR_NAMES: [(&str, &str); 12] = [
     ("down_proj", "ffn_down"),
 ];
 
+type Packer = fn(&[f32], &mut Vec<u8>);
+
 fn string(text: &str) -> Vec<u8> {
     [&(text.len() as u64).to_le_bytes(), text.as_bytes()].concat()
 }
@@ -160,7 +162,7 @@ fn convert_tensor(hub_name: &str, tensor: &TensorView<'_>, config: &Value) -> Re
         Some(size) => row / size * size + row % 2 * (size / 2) + row % size / 2,
         None => row,
     };
-    let (kind, pack): (u32, fn(&[f32], &mut Vec<u8>)) =
+    let (kind, pack): (u32, Packer) =
         if *role == "token_embd" { (8, quantize::q8_0) } else { (2, quantize::q4_0) };
     let mut bytes = Vec::new();
     (0..rows).for_each(|row| pack(&weights[source_row(row) * columns..][..columns], &mut bytes));

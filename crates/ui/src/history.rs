@@ -85,7 +85,11 @@ pub fn Home(typed: String, popup: bool) -> impl IntoView {
             .is_some_and(|all| all.found.iter().any(|summary| summary.status == Status::Running))
     };
     let poll = set_interval_with_handle(
-        move || any_running().then(|| stale.notify()).unwrap_or_default(),
+        move || {
+            if any_running() {
+                stale.notify();
+            }
+        },
         RUNNING_POLL,
     );
     on_cleanup(move || poll.iter().for_each(IntervalHandle::clear));

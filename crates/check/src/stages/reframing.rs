@@ -75,7 +75,7 @@ async fn fill(session: &Session<'_>, setup: &Setup, framings: &[Framing], signal
 pub async fn ask_uninformed(session: &Session<'_>) -> Result<()> {
     let work = async {
         if session.report().setup.is_none() {
-            session.emit(Event::Setup(setup::prepare(session).await?));
+            session.emit(Event::Setup(Box::new(setup::prepare(session).await?)));
         }
         let framings = [Framing::Unattributed, Framing::Speaker(0), Framing::Speaker(1)];
         let wanted = if session.request.options.scope == Scope::Baseline { 1 } else { framings.len() };

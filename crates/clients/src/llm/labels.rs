@@ -1,11 +1,13 @@
 //! Reads probabilities for a question's labels: from a token's rivals, or from stated JSON.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::chat::Token;
 
 /// With less probability than this on the labels, the model was about to say something else.
-const MIN_MASS: f64 = 0.35;
+const MIN_MASS: f64 = 0.02;
+/// With less than this, it answered half-heartedly, and what it kept back counts as "cannot tell".
+const FULL_ANSWER: f64 = 0.35;
 
 fn normalise(weights: Vec<f64>, floor: f64) -> Vec<f64> {
     let total: f64 = weights.iter().map(|weight| weight.max(floor)).sum();
@@ -27,32 +29,39 @@ pub fn from_tokens(tokens: &[Token], labels: &[&str]) -> Option<Vec<f64>> {
     // A label that is not listed can be no likelier than the last that is, nor than all that is left.
     let unlisted =
         rivals().map(|(_, p)| p).fold(1.0 - rivals().map(|(_, p)| p).sum::<f64>(), f64::min).max(1e-9);
-    let listed = |mass: &f64| if *mass > 0.0 { *mass } else { unlisted };
-    (masses.iter().sum::<f64>() >= MIN_MASS).then(|| normalise(masses.iter().map(listed).collect(), 1e-9))
+    let total: f64 = masses.iter().sum();
+    let kept_back = if total < FULL_ANSWER { (1.0 - total) / labels.len() as f64 } else { 0.0 };
+    let weight = |mass: &f64| kept_back + if *mass > 0.0 { *mass } else { unlisted };
+    (total >= MIN_MASS).then(|| normalise(masses.iter().map(weight).collect(), 1e-9))
 }
 
 pub fn stating_prompt(prompt: &str, labels: &[&str]) -> String {
-    let shape: Vec<_> = labels.iter().map(|label| format!("\"{label}\": number")).collect();
     format!(
-        "{prompt}\n\nIn place of one word, give each answer's probability, from 0 to 1. Reply with this JSON alone: {{{}}}",
-        shape.join(", ")
+        "{prompt}\n\nReply with this JSON alone: {{\"answer\": \"{}\", \"percent_sure\": a number from 50 to 99}}",
+        labels.join("\" or \"")
     )
 }
 
+/// Both fields are closed lists, so a server that enforces the schema cannot give junk.
 pub fn schema(labels: &[&str]) -> Value {
-    let properties: Map<_, _> =
-        labels.iter().map(|label| (label.to_string(), json!({ "type": "number" }))).collect();
-    json!({ "type": "object", "properties": properties, "required": labels, "additionalProperties": false })
+    let properties = json!({
+        "answer": { "type": "string", "enum": labels },
+        "percent_sure": { "type": "integer", "enum": [50, 60, 70, 80, 90, 95, 99] },
+    });
+    json!({ "type": "object", "properties": properties, "required": ["answer", "percent_sure"], "additionalProperties": false })
 }
 
 pub fn from_json(text: &str, labels: &[&str]) -> Option<Vec<f64>> {
     let object: Value =
         serde_json::from_str(&text.get(text.find('{')?..=text.rfind('}')?)?.to_lowercase()).ok()?;
-    let stated = |label: &&str| object[*label].as_f64().filter(|value| (0.0..=100.0).contains(value));
-    let values: Vec<f64> = labels.iter().map(stated).collect::<Option<_>>()?;
-    let total: f64 = values.iter().sum();
-    let adds_up = (0.5..=1.5).contains(&total) || (50.0..=150.0).contains(&total);
-    adds_up.then(|| normalise(values.iter().map(|value| value / total).collect(), 0.01))
+    let answer = object["answer"].to_string();
+    let chosen = labels.iter().position(|label| answer.trim_matches('"') == *label)?;
+    let stated = object["percent_sure"].as_f64()?;
+    let sure = Some(if stated < 1.0 { stated } else { stated / 100.0 })
+        .filter(|sure| (0.5..=1.0).contains(sure))?
+        .min(0.99);
+    let rest = (1.0 - sure) / (labels.len().max(2) - 1) as f64;
+    Some((0..labels.len()).map(|at| if at == chosen { sure } else { rest }).collect())
 }
 
 #[cfg(test)]
@@ -80,6 +89,13 @@ mod tests {
     }
 
     #[test]
+    fn a_half_hearted_answer_is_not_a_sure_one() {
+        let odds =
+            from_tokens(&[token(&[("Sorry", 0.7), ("Yes", 0.299), ("No", 0.001)])], &["yes", "no"]).unwrap();
+        assert!((odds[0] - 0.649).abs() < 1e-6);
+    }
+
+    #[test]
     fn a_lone_rival_is_not_a_coin_toss() {
         let odds = from_tokens(&[token(&[("No", 0.99)])], &["yes", "no"]).unwrap();
         assert!((odds[1] - 0.99).abs() < 1e-9);
@@ -87,18 +103,21 @@ mod tests {
 
     #[test]
     fn stated_probabilities_must_be_whole_and_sane() {
-        let read = |text| from_json(text, &["yes", "no"]);
-        assert_eq!(read("```json\n{\"Yes\": 75, \"no\": 25}\n```"), Some(vec![0.75, 0.25]));
-        for text in [
-            "yes",
-            "{\"yes\": 0.9}",
-            "{\"yes\": 0, \"no\": 0}",
-            "{\"yes\": -1, \"no\": 2}",
-            "{\"yes\": 0.01, \"no\": 0}",
-            "} {",
-            "{\"yes\": 0.",
-        ] {
-            assert_eq!(read(text), None, "{text}");
+        let read = |text: &str| from_json(text, &["true", "false"]);
+        assert_eq!(
+            read("```json\n{\"Answer\": \"False\", \"percent_sure\": 75}\n```"),
+            Some(vec![0.25, 0.75])
+        );
+        assert_eq!(read(r#"{"answer": true, "percent_sure": 0.75}"#), Some(vec![0.75, 0.25]));
+        for (answer, sure) in
+            [("maybe", "90"), ("true", "1"), ("true", "900"), ("true", "null"), ("true", "9.")]
+        {
+            assert_eq!(
+                read(&format!(r#"{{"answer": "{answer}", "percent_sure": {sure}}}"#)),
+                None,
+                "{answer} {sure}"
+            );
         }
+        assert_eq!((read("true"), read("} {")), (None, None));
     }
 }
