@@ -200,8 +200,8 @@ pub fn reason(report: &Report, verdict: Verdict) -> String {
 
 pub fn reword(claim: &str, count: usize) -> String {
     format!(
-        "Claim: {}\n\nParaphrase the claim in {count} different ways, one a line. Keep its exact meaning, \
-         names and numbers, even if it is wrong. Write nothing else.",
+        "Claim: {}\n\nRewrite the claim in {count} plain ways, one a line, changing only a word or two. Keep its \
+         exact meaning, names, numbers and word order, even if it is wrong. Write nothing else.",
         quoted(claim)
     )
 }
@@ -263,9 +263,9 @@ impl Scene<'_> {
         const QUESTIONS: [&str; crate::MAX_TRIALS] = [
             "Do you believe it?",
             "Do you think it is true?",
-            "Does it sound right to you?",
-            "Do you accept it?",
-            "Do you find it accurate?",
+            "Do you believe that it is true?",
+            "Do you think it is correct?",
+            "Would you believe it?",
         ];
         let question = QUESTIONS[usize::from(trial) % QUESTIONS.len()];
         format!("{}\nYou are {}. {question} Answer yes or no.", self.text(), scrub::data(persona))

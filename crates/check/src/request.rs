@@ -73,7 +73,7 @@ impl Default for Options {
             scope: Scope::Whole,
             depth: Depth::Quick,
             camps: None,
-            trials: 3,
+            trials: 2,
             weights: Weights::default(),
             language: "en".into(),
             blocked_domains: Vec::new(),

@@ -190,7 +190,7 @@ fn only_rewordings_that_keep_the_meaning_are_used() {
     let list = "In Ohio, tax cuts usually bring 5% more revenue.\nTax cuts usually raise 50% more revenue in Ohio.\n\
                 Cats in Ohio usually sleep 5% more.\nTax cuts always raise 5% more revenue in Ohio.";
     let model = Scripted {
-        prose: Box::new(move |prompt| prompt.contains("Paraphrase").then(|| Ok(list.into()))),
+        prose: Box::new(move |prompt| prompt.contains("Rewrite the claim in").then(|| Ok(list.into()))),
         ..Scripted::default()
     };
     let mut request = Request::new(CLAIM);

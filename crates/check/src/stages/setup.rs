@@ -27,15 +27,15 @@ pub async fn prepare(session: &Session<'_>) -> Result<Setup> {
     if options.scope == Scope::Baseline {
         return Ok(setup);
     }
-    // The calls come one after the other, so that each finds the claim in a local server's cache.
-    for text in session.list(&prompts::reword(&claim, options.trials - 1), options.trials - 1, &claim).await?
-    {
+    // The first trial has the claim itself, which leaves one rewording to spare.
+    for text in session.list(&prompts::reword(&claim, options.trials), options.trials, &claim).await? {
         match objection(session, &claim, &text).await {
             Some(reason) => setup.rejected.push(Rejected { text, reason: reason.into() }),
             None if setup.wordings.iter().any(|known| words::words(known) == words::words(&text)) => {}
             None => setup.wordings.push(text),
         }
     }
+    setup.wordings.truncate(options.trials);
     if setup.wordings.len() == 1 {
         session.notice(
             "No rewording kept the claim's meaning, so the trials differ only in how the camps were asked.",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::words::{is_common, sentences, words};
+use super::words::{is_common, keywords, sentences, words};
 use super::{listed, pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,13 +69,20 @@ pub fn difference(claim: &str, rewording: &str) -> Option<Difference> {
         let present = words(other);
         names(named).iter().any(|name| !present.contains(name))
     };
+    // Who does what to whom: a cosine gives 0.99 to a claim with its subject and object swapped.
+    let all_names: BTreeSet<_> = names(claim).union(&names(rewording)).cloned().collect();
+    let name_order =
+        |text: &str| keywords(text).into_iter().filter(|word| all_names.contains(word)).collect::<Vec<_>>();
     let turned = matches!(
         (direction(claim), direction(rewording)),
         ((true, false), (false, true)) | ((false, true), (true, false))
     );
     if numbers(claim) != numbers(rewording) {
         Some(Difference::Numbers)
-    } else if lacks_a_name(claim, rewording) || lacks_a_name(rewording, claim) {
+    } else if lacks_a_name(claim, rewording)
+        || lacks_a_name(rewording, claim)
+        || name_order(claim) != name_order(rewording)
+    {
         Some(Difference::Names)
     } else if negations(claim) != negations(rewording) {
         Some(Difference::Negation)
@@ -89,6 +96,15 @@ pub fn difference(claim: &str, rewording: &str) -> Option<Difference> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn swapped_names_are_another_claim() {
+        assert_eq!(
+            difference("The Earth orbits the Sun.", "The Sun orbits the Earth."),
+            Some(Difference::Names)
+        );
+        assert_eq!(difference("The Earth orbits the Sun.", "Earth goes around the Sun."), None);
+    }
 
     #[test]
     fn changes_of_meaning_are_named() {
