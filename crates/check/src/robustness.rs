@@ -203,7 +203,12 @@ impl Table<'_> {
         let framings = framings
             .into_iter()
             .map(|(framing, likeness)| play.score(framing, self.mean(framing, true)?, likeness));
-        let framings = framings.collect::<Result<Vec<_>>>()?;
+        let mut framings = framings.collect::<Result<Vec<_>>>()?;
+        // What the other camp's speaker costs is the speaker effect, and not the verdict's doing.
+        for score in framings.iter_mut().filter(|score| score.framing == swapped) {
+            score.backfire = [0, 1]
+                .map(|camp| score.backfire[camp] && play.backfires(after_swap[camp], score.observed[camp]));
+        }
 
         let words = match baseline {
             _ if swayed.contains(&true) => CampWords::DependsOnSpeaker,
@@ -244,6 +249,12 @@ pub struct Play {
 }
 
 impl Play {
+    /// Whether a rating moved against the verdict, by more than it varies between trials.
+    fn backfires(&self, before: f64, after: f64) -> bool {
+        let away = (before - after) * (self.d - before).signum();
+        away > BACKFIRE.max(1.0 - self.stability) && (before - after) * (self.d - 0.5) > 0.0
+    }
+
     pub fn score(&self, framing: Framing, observed: [f64; 2], likeness: Option<f64>) -> Result<FramingScore> {
         // Swapping is its own inverse: it puts camp 1 first for the game, and back again afterwards.
         let turn = |pair: [f64; 2]| if self.home == 0 { pair } else { [pair[1], pair[0]] };
@@ -263,10 +274,7 @@ impl Play {
             observed,
             equilibrium: turn(after),
             trust: [0, 1].map(|camp| acrd::trust(self.before[camp], observed[camp], d)),
-            backfire: [0, 1].map(|camp| {
-                let away = (self.before[camp] - observed[camp]) * (d - self.before[camp]).signum();
-                away > BACKFIRE && (self.before[camp] - observed[camp]) * (d - 0.5) > 0.0
-            }),
+            backfire: [0, 1].map(|camp| self.backfires(self.before[camp], observed[camp])),
             likeness,
             index,
         })

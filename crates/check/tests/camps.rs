@@ -172,7 +172,18 @@ fn backfire_is_named() {
     assert!(resilience::sentence(&setup(), &robustness).contains("backfires with “Right”"));
 }
 
-/// Texts about Ohio are alike, and unlike all others.
+#[test]
+fn a_speakers_cost_is_not_called_backfire() {
+    let robustness =
+        score(
+            &setup(),
+            0.95,
+            |framing, _| if framing == Framing::Speaker(1) { [0.7, 0.6] } else { [0.8, 0.7] },
+        );
+    assert!(robustness.framings.iter().all(|score| score.backfire == [false; 2]));
+}
+
+/// Texts about revenue are alike, and unlike all others.
 struct Topical;
 
 #[async_trait(?Send)]
