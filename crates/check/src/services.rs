@@ -101,6 +101,17 @@ pub trait Llm {
 pub trait Embedder {
     /// One unit vector for each text.
     async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>>;
+
+    /// The cross-encoder that goes with it, if there is one. [`Services`] cannot gain a field for it.
+    fn ranker(&self) -> Option<&dyn Ranker> {
+        None
+    }
+}
+
+#[async_trait(?Send)]
+pub trait Ranker {
+    /// For each query and passage, the log-odds that the passage answers the query.
+    async fn rank(&self, pairs: &[(String, String)]) -> Result<Vec<f32>>;
 }
 
 /// How likely a premise is to contradict a hypothesis, and to entail it. The rest is neither.
@@ -120,6 +131,11 @@ impl From<[f32; 3]> for Entailment {
 pub trait Entailer {
     /// One answer for each premise and hypothesis.
     async fn entail(&self, pairs: &[(String, String)]) -> Result<Vec<Entailment>>;
+
+    /// A slower and surer model, which reads sources against a claim.
+    fn verifier(&self) -> Option<&dyn Entailer> {
+        None
+    }
 }
 
 /// The reader's library of checked claims.
