@@ -105,7 +105,7 @@ async fn serve(args: Args, as_json: bool) -> Result<()> {
     };
     let public_url = args.public_url.as_ref().map(origin).transpose()?;
     let publications =
-        args.studies.iter().map(|path| Loaded::read(path)?.publication()).collect::<Result<Vec<_>>>()?;
+        args.studies.iter().map(|path| Loaded::publication(path)).collect::<Result<Vec<_>>>()?;
     let listener = TcpListener::bind(args.listen).await;
     let listener = listener
         .with_context(|| format!("Cannot listen on {}. Choose another address with --listen", args.listen))?;

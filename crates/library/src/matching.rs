@@ -17,6 +17,8 @@ const CLEAR_LEAD: f64 = 0.05;
 const NEAR: f64 = 0.45;
 /// From this cosine up, a hit that the guard refused is still worth a link.
 const WORTH_A_LINK: f64 = 0.6;
+/// What a study freezes of the matching.
+pub const THRESHOLDS: [(&str, f64); 2] = [("clear_lead", CLEAR_LEAD), ("near", NEAR)];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Match {

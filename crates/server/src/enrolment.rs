@@ -107,6 +107,7 @@ impl App {
             terms: participant.terms.clone(),
             library: study.library.as_ref().map(|_| participant.current.version.parts.library.clone()),
             relay_model: participant.relay().map(|relay| relay.model.clone()),
+            method: Some(participant.current.version.parts.method_version()),
             debriefing: if participant.is_finished(&sessions, self.now()) {
                 consent::debriefing(study)
             } else {

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Study, sha256};
+pub use crate::method::{FIRST_METHOD, Method};
+use crate::{Study, method, sha256};
 
 /// The SHA-256 of each thing that decides what participants meet.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -13,42 +14,58 @@ pub struct Parts {
     pub prompts: String,
     pub model: String,
     pub seed: String,
+    /// `None` in the first records, whose method is [`FIRST_METHOD`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
 }
 
 impl Parts {
-    /// `source` is the study file's text.
+    /// Those of a study that is frozen today. `source` is the study file's text.
     pub fn of(study: &Study, source: &str, library: &str) -> Self {
+        Self::after(None, study, source, library)
+    }
+
+    /// A study keeps the method of its `earlier` freeze, through amendments too.
+    pub fn after(earlier: Option<&Self>, study: &Study, source: &str, library: &str) -> Self {
         // A checkout on Windows must not count as an amendment.
         let hash = |text: &str| sha256(&text.replace("\r\n", "\n"));
-        let pages = if study.claims.is_empty() { "" } else { include_str!("wording.rs") };
-        let rivals = if study.uses_rival_wording() { include_str!("rival_wording.rs") } else { "" };
-        let checks = if study.arms.iter().any(|arm| arm.manual_checks) { check::PROMPTS } else { "" };
         let model = study.relay.as_ref().map(|relay| format!("{}\n{}", relay.endpoint, relay.model));
+        let method = match earlier {
+            Some(earlier) => earlier.method.as_ref().map(|frozen| Method::of(study, Some(frozen))),
+            None => Some(Method::of(study, None)),
+        };
         Self {
             file: hash(source),
             library: hash(library),
-            prompts: hash(&format!("{pages}{rivals}{checks}")),
+            prompts: method
+                .as_ref()
+                .map_or_else(|| method::first_prompts(study), |own| method::prompts(study, own.version)),
             model: hash(&model.unwrap_or_default()),
             seed: hash(&study.seed),
+            method,
         }
     }
 
-    fn named(&self) -> [(&'static str, &str); 5] {
-        let Self { file, library, prompts, model, seed } = self;
-        [("file", file), ("library", library), ("prompts", prompts), ("model", model), ("seed", seed)]
+    /// The `Report::method` of the study's checks.
+    pub fn method_version(&self) -> u32 {
+        self.method.as_ref().map_or(FIRST_METHOD, |method| method.version)
+    }
+
+    fn named(&self) -> Vec<(&'static str, String)> {
+        let Self { file, library, prompts, model, seed, method } = self.clone();
+        let method = method.map(|method| ("method", sha256(&serde_json::json!(method).to_string())));
+        let hashes =
+            [("file", file), ("library", library), ("prompts", prompts), ("model", model), ("seed", seed)];
+        hashes.into_iter().chain(method).collect()
     }
 
     pub fn hash(&self) -> String {
-        sha256(&self.named().map(|(name, hash)| format!("{name} {hash}\n")).concat())
+        sha256(&self.named().iter().map(|(name, hash)| format!("{name} {hash}\n")).collect::<String>())
     }
 
     pub fn changed_since(&self, earlier: &Self) -> Vec<&'static str> {
-        self.named()
-            .into_iter()
-            .zip(earlier.named())
-            .filter(|(now, then)| now != then)
-            .map(|(now, _)| now.0)
-            .collect()
+        let then = earlier.named();
+        self.named().into_iter().filter(|now| !then.contains(now)).map(|(name, _)| name).collect()
     }
 }
 

@@ -9,6 +9,7 @@ mod file;
 pub mod freeze;
 pub mod invitation;
 pub mod lab;
+mod method;
 pub mod rival_wording;
 pub mod self_test;
 pub mod sortition;

@@ -1,4 +1,4 @@
-//! Every word of the rival methods and of the second task. Only a study that uses one hashes this file.
+//! Every word of the rival methods and of the second task. Only a study that uses one hashes them.
 
 use crate::Claim;
 

@@ -82,6 +82,9 @@ wire! {
         pub library: Option<String>,
         /// The model behind the relay, if this participant may use it.
         pub relay_model: Option<String>,
+        /// The version of the method that the study froze. Without it, that is 2.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub method: Option<u32>,
         pub sessions: Vec<Session>,
         /// Empty until the study is over for this participant.
         pub debriefing: Vec<Section>,
@@ -118,6 +121,16 @@ wire! {
 
 pub fn is_token(text: &str) -> bool {
     text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+impl Membership {
+    /// Makes a new check one of the study's.
+    pub fn govern(&self, report: &mut check::Report) -> check::Result<()> {
+        report.method = self.method.unwrap_or(crate::freeze::FIRST_METHOD);
+        let outdated =
+            || check::Failure::input("This study needs a newer version of Crucible. Update the extension.");
+        (report.method <= check::METHOD).then_some(()).ok_or_else(outdated)
+    }
 }
 
 impl Session {

@@ -1,4 +1,4 @@
-//! Every word of the lab's questions. A frozen study hashes this file, so any edit is an amendment.
+//! Every word of the lab's questions. A frozen study hashes these words: list a new one in `method.rs`.
 
 use check::ratings::Intensity;
 

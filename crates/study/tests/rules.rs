@@ -6,7 +6,7 @@ use check::ratings::Intensity;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use study::event::{Event, FIELDS, Kind, Phase, describe, post_hash};
-use study::freeze::{Parts, Record};
+use study::freeze::{Method, Parts, Record};
 use study::invitation::Invitation;
 use study::lab::{Reply, Sitting};
 use study::terms::Terms;
@@ -225,4 +225,48 @@ proptest! {
             Err(mistakes) => prop_assert!(mistakes.iter().all(|m| m.line <= text.lines().count() + 1)),
         }
     }
+}
+
+#[test]
+fn a_study_frozen_by_the_release_verifies_and_keeps_its_method() {
+    let with_claims = format!("{FIELD}\n[[claim]]\nid = \"c\"\ntext = \"Bats are blind.\"\nexpert = 0.1\n")
+        .replace("after_days = 28", "after_days = 0");
+    let unchecked = FIELD.replace("manual_checks = true", "manual_checks = false");
+    let studies = [
+        (LAB, "", include_str!("formats/released/lab.freeze.json")),
+        (include_str!("formats/rivals-1.toml"), "", include_str!("formats/released/rivals.freeze.json")),
+        (FIELD, starters::LIBRARY, include_str!("formats/released/field.freeze.json")),
+        (&with_claims, starters::LIBRARY, include_str!("formats/released/claims.freeze.json")),
+        (&unchecked, starters::LIBRARY, include_str!("formats/released/unchecked.freeze.json")),
+    ];
+    for (source, library, record) in studies {
+        let record: Record = serde_json::from_str(record).unwrap();
+        let after =
+            |source: &str| Parts::after(Some(&record.versions[0].parts), &parse(source), source, library);
+        assert_eq!(record.current(&after(source)).unwrap().hash, after(source).hash());
+        let amended = after(&format!("{source}# A note\n"));
+        assert_eq!((record.current(&amended), amended.method_version()), (Err(vec!["file"]), 2));
+    }
+}
+
+#[test]
+fn a_freeze_holds_its_method_and_notices_another_model_or_threshold() {
+    let (study, today) = (parse(FIELD), Parts::of(&parse(FIELD), FIELD, ""));
+    assert_eq!(today.method_version(), check::METHOD);
+    type Edit = fn(&mut Method);
+    let edits: [(Edit, &[&str]); 4] = [
+        (|method| drop(method.models.pop_first()), &[]),
+        (|method| method.models.values_mut().for_each(String::clear), &["method"]),
+        (|method| method.thresholds.values_mut().for_each(|value| *value += 0.01), &["method"]),
+        (|method| method.version += 1, &["method"]),
+    ];
+    for (edit, changed) in edits {
+        let mut then = today.clone();
+        edit(then.method.as_mut().unwrap());
+        assert_ne!(then.hash(), today.hash());
+        assert_eq!(Parts::after(Some(&then), &study, FIELD, "").changed_since(&then), changed);
+    }
+    let record: Record = serde_json::from_str(include_str!("formats/freeze-method.json")).unwrap();
+    let frozen = &record.versions[0];
+    assert_eq!(Parts::after(Some(&frozen.parts), &parse(LAB), LAB, "").hash(), frozen.hash);
 }

@@ -15,6 +15,8 @@ use crate::{Cause, Failure, Result};
 /// From this cosine up, texts are about the same thing.
 const RELATED: f64 = 0.45;
 const ENTAILS: f64 = 0.8;
+/// What a study freezes of the guard.
+pub const THRESHOLDS: [(&str, f64); 2] = [("related", RELATED), ("entails", ENTAILS)];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

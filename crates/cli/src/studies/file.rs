@@ -63,6 +63,15 @@ impl Loaded {
         Self::check(path)?.map_err(|mistakes| anyhow!(list(path, &mistakes)))
     }
 
+    /// With the method that it froze, and the record of that.
+    pub fn frozen(path: &Path) -> Result<(Self, Option<Record>)> {
+        let loaded = Self::read(path)?;
+        let record = loaded.record()?;
+        let earlier = record.as_ref().and_then(|record| record.versions.last()).map(|last| &last.parts);
+        let parts = Parts::after(earlier, &loaded.study, &loaded.source, &loaded.library);
+        Ok((Self { parts, ..loaded }, record))
+    }
+
     /// What is allowed, and probably not meant.
     pub fn warnings(&self) -> Vec<String> {
         let study = &self.study;
@@ -102,7 +111,7 @@ impl Loaded {
         self.path.with_extension("freeze.json")
     }
 
-    pub fn record(&self) -> Result<Option<Record>> {
+    fn record(&self) -> Result<Option<Record>> {
         let path = self.record_path();
         if !path.exists() {
             return Ok(None);
@@ -134,20 +143,15 @@ impl Loaded {
         )
     }
 
-    pub fn publication(self) -> Result<Publication> {
-        let record = self.record()?;
+    pub fn publication(path: &Path) -> Result<Publication> {
+        let (loaded, record) = Self::frozen(path)?;
         let version = match &record {
             Some(record) => {
-                record.current(&self.parts).map_err(|changed| anyhow!(self.unlogged(&changed)))?.clone()
+                record.current(&loaded.parts).map_err(|changed| anyhow!(loaded.unlogged(&changed)))?.clone()
             }
-            None => Version::new(self.parts, Timestamp::now(), "Served as a draft"),
+            None => Version::new(loaded.parts, Timestamp::now(), "Served as a draft"),
         };
-        Ok(Publication {
-            study: self.study,
-            source: self.source,
-            library: self.library,
-            version,
-            frozen: record.is_some(),
-        })
+        let Self { study, source, library, .. } = loaded;
+        Ok(Publication { study, source, library, version, frozen: record.is_some() })
     }
 }

@@ -28,7 +28,7 @@ pub enum Command {
     Validate { file: PathBuf },
     /// Print the ethics board's packet, in Markdown
     Ethics { file: PathBuf },
-    /// Hash the file, library, prompts, model and seed, for preregistration
+    /// Hash the file, library, wording, method, models and seed, for preregistration
     Freeze {
         file: PathBuf,
         /// Log a change to a frozen study, with this reason
@@ -91,10 +91,10 @@ fn validate(path: &Path, as_json: bool) -> Result<bool> {
 }
 
 fn freeze(path: &Path, amend: Option<&str>, as_json: bool) -> Result<()> {
-    let loaded = Loaded::read(path)?;
+    let (loaded, record) = Loaded::frozen(path)?;
     let Study { id, .. } = &loaded.study;
     let mut record =
-        loaded.record()?.unwrap_or(Record { format: study::FORMAT, study: id.clone(), versions: Vec::new() });
+        record.unwrap_or(Record { format: study::FORMAT, study: id.clone(), versions: Vec::new() });
     if let Err(changed) = record.current(&loaded.parts) {
         let reason = amend.map(str::trim).filter(|reason| !reason.is_empty());
         let reason = reason.or(record.versions.is_empty().then_some("Frozen for preregistration"));
@@ -115,7 +115,7 @@ pub async fn run(command: Command, as_json: bool) -> Result<bool> {
         Command::Init { folder } => init(&folder, as_json)?,
         Command::Validate { file } => return validate(&file, as_json),
         Command::Ethics { file } => {
-            let loaded = Loaded::read(&file)?;
+            let (loaded, _) = Loaded::frozen(&file)?;
             let packet = study::ethics::packet(&loaded.study, &loaded.parts.hash());
             output::either(as_json, &json!({ "markdown": packet }), packet.trim_end())?;
         }
