@@ -1,7 +1,6 @@
-//! The embedder and the entailment model, each loaded on first use.
+//! The models that run on this computer, each loaded on first use.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -9,26 +8,99 @@ use async_trait::async_trait;
 use check::relation::Guard;
 use check::services::{self, Embedder, Entailment};
 use check::{Cause, Failure};
-use encoder::{Encoder, Entailer};
-use models::{Files, OnDevice};
+use encoder::{Encoder, Entailer, Ranker};
+use models::{Files, Model, Role};
+use rayon::prelude::*;
+
+use crate::output;
 
 /// What a thread takes at a time: enough to fill a batch, and few enough that all threads end together.
 const SHARE: usize = 8;
 
-pub fn download(model: OnDevice) -> Result<Files> {
+/// Each role's field in what `fetch` prints, and its name in a sentence.
+const NAMES: [(Role, &str, &str); 4] = [
+    (Role::Embed, "embedder", "embedder"),
+    (Role::Guard, "entailer", "entailment model"),
+    (Role::Rank, "ranker", "ranker"),
+    (Role::Verify, "verifier", "verifier"),
+];
+
+fn download(model: &Model) -> Result<Files> {
     // The download blocks, which the async runtime's own thread may not.
-    thread::spawn(move || model.ready()).join().map_err(|_| anyhow!("The download stopped."))?
+    thread::scope(|scope| scope.spawn(|| model.ready()).join())
+        .map_err(|_| anyhow!("The download stopped."))?
+}
+
+/// `crucible fetch`.
+pub fn fetch(json: bool) -> Result<()> {
+    let (mut fields, mut lines) = (serde_json::Map::new(), Vec::new());
+    for (role, field, name) in NAMES {
+        let folder = download(&Model::chosen(role)?)?.folder.display().to_string();
+        lines.push(format!("The {name} is in {folder}"));
+        fields.insert(field.into(), folder.into());
+    }
+    Ok(output::either(json, &fields.into(), &lines.join("\n"))?)
+}
+
+type Load<T> = fn(&Model, Vec<u8>, &[u8]) -> Result<T, encoder::Error>;
+
+struct Lazy<T> {
+    role: Role,
+    may_download: bool,
+    new: Load<T>,
+    loaded: OnceLock<Result<T>>,
+}
+
+impl<T: Sync> Lazy<T> {
+    fn new(role: Role, may_download: bool, new: Load<T>) -> Self {
+        Self { role, may_download, new, loaded: OnceLock::new() }
+    }
+
+    /// A descriptor that cannot be read counts, so that using the model says what is wrong with it.
+    fn is_available(&self) -> bool {
+        self.may_download || Model::chosen(self.role).ok().is_none_or(|model| model.is_at_hand())
+    }
+
+    fn load(&self) -> Result<T> {
+        let name = NAMES.iter().find(|(role, ..)| *role == self.role).map_or("model", |(_, name, _)| name);
+        ensure!(self.is_available(), "--no-search forbids downloading the {name}. `crucible fetch` gets it.");
+        let model = Model::chosen(self.role)?;
+        let files = download(&model)?;
+        (self.new)(&model, fs::read(&files.onnx)?, &fs::read(&files.tokenizer)?)
+            .with_context(|| format!("Delete {} to get the {name} again", files.folder.display()))
+    }
+
+    /// Runs `work` on shares of the items, on every core, and keeps their order.
+    fn run<I: Sync, R: Send>(
+        &self,
+        items: &[I],
+        work: fn(&T, &[I]) -> Result<Vec<R>, encoder::Error>,
+    ) -> Result<Vec<R>> {
+        if items.is_empty() {
+            return Ok(Vec::new());
+        }
+        let model = self.loaded.get_or_init(|| self.load()).as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        let shares = items.par_chunks(items.len().div_ceil(rayon::current_num_threads()).min(SHARE));
+        let done: Result<Vec<_>, _> = shares.with_max_len(1).map(|share| work(model, share)).collect();
+        Ok(done?.into_iter().flatten().collect())
+    }
 }
 
 pub struct LazyModels {
-    may_download: bool,
-    encoder: OnceLock<Result<Encoder>>,
-    entailer: OnceLock<Result<Entailer>>,
+    encoder: Lazy<Encoder>,
+    entailer: Lazy<Entailer>,
+    ranker: Lazy<Ranker>,
+    verifier: Lazy<Entailer>,
 }
 
 impl LazyModels {
     pub fn new(may_download: bool) -> Self {
-        Self { may_download, encoder: OnceLock::new(), entailer: OnceLock::new() }
+        Self {
+            encoder: Lazy::new(Role::Embed, may_download, Encoder::described),
+            entailer: Lazy::new(Role::Guard, may_download, Entailer::described),
+            ranker: Lazy::new(Role::Rank, may_download, |_, onnx, tokenizer| Ranker::new(onnx, tokenizer)),
+            verifier: Lazy::new(Role::Verify, may_download, Entailer::described),
+        }
     }
 
     pub fn guard(&self) -> Guard<'_> {
@@ -37,85 +109,51 @@ impl LazyModels {
 
     /// A unit vector for each text.
     pub fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        spread(texts, |share| {
-            let encoder = self.encoder.get_or_init(|| self.load(OnDevice::Embedder, Encoder::new));
-            Ok(loaded(encoder)?.embed_all(share)?)
-        })
+        self.encoder.run(texts, Encoder::embed_all)
     }
 
     /// For each premise and hypothesis, the probabilities of contradiction, entailment and neither.
     pub fn entail(&self, pairs: &[(String, String)]) -> Result<Vec<[f32; 3]>> {
-        spread(pairs, |share| {
-            let entailer = self.entailer.get_or_init(|| self.load(OnDevice::Entailer, Entailer::new));
-            Ok(loaded(entailer)?.judge_all(share)?)
-        })
-    }
-
-    fn load<T>(&self, model: OnDevice, new: fn(Vec<u8>, &[u8]) -> Result<T, encoder::Error>) -> Result<T> {
-        let at_hand = self.may_download || model.is_cached();
-        ensure!(at_hand, "--no-search forbids downloading the {}. `crucible fetch` gets it.", model.name());
-        let files = download(model)?;
-        new(fs::read(&files.onnx)?, &fs::read(&files.tokenizer)?)
-            .with_context(|| format!("Delete {} to get the {} again", files.folder.display(), model.name()))
+        self.entailer.run(pairs, Entailer::judge_all)
     }
 }
 
-fn loaded<T>(model: &Result<T>) -> Result<&T> {
-    model.as_ref().map_err(|error| anyhow!("{error:#}"))
-}
-
-/// Runs `work` on shares of the items, on every core, and keeps their order.
-fn spread<T: Sync, R: Send>(items: &[T], work: impl Fn(&[T]) -> Result<Vec<R>> + Sync) -> Result<Vec<R>> {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let shares: Vec<_> = items.chunks(items.len().div_ceil(cores).clamp(1, SHARE)).collect();
-    let next = AtomicUsize::new(0);
-    let drain = || -> Result<Vec<_>> {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.take_while(|at| *at < shares.len()).map(|at| Ok((at, work(shares[at])?))).collect()
-    };
-    let mut done = thread::scope(|scope| -> Result<_> {
-        let others: Vec<_> = (1..cores.min(shares.len())).map(|_| scope.spawn(drain)).collect();
-        let mut done = drain()?;
-        for other in others {
-            done.extend(other.join().map_err(|_| anyhow!("A model's thread stopped."))??);
-        }
-        Ok(done)
-    })?;
-    done.sort_by_key(|(at, _)| *at);
-    Ok(done.into_iter().flat_map(|(_, results)| results).collect())
+fn failure(error: anyhow::Error) -> Failure {
+    Failure::new(Cause::Setup, format!("{error:#}"))
 }
 
 #[async_trait(?Send)]
 impl Embedder for LazyModels {
     async fn embed(&self, texts: &[String]) -> check::Result<Vec<Vec<f32>>> {
-        LazyModels::embed(self, texts).map_err(|error| Failure::new(Cause::Setup, format!("{error:#}")))
+        LazyModels::embed(self, texts).map_err(failure)
+    }
+
+    fn ranker(&self) -> Option<&dyn services::Ranker> {
+        self.ranker.is_available().then_some(&self.ranker)
+    }
+}
+
+#[async_trait(?Send)]
+impl services::Ranker for Lazy<Ranker> {
+    async fn rank(&self, pairs: &[(String, String)]) -> check::Result<Vec<f32>> {
+        self.run(pairs, Ranker::rank_all).map_err(failure)
+    }
+}
+
+#[async_trait(?Send)]
+impl services::Entailer for Lazy<Entailer> {
+    async fn entail(&self, pairs: &[(String, String)]) -> check::Result<Vec<Entailment>> {
+        Ok(self.run(pairs, Entailer::judge_all).map_err(failure)?.into_iter().map(Entailment::from).collect())
     }
 }
 
 #[async_trait(?Send)]
 impl services::Entailer for LazyModels {
     async fn entail(&self, pairs: &[(String, String)]) -> check::Result<Vec<Entailment>> {
-        let answers = LazyModels::entail(self, pairs);
-        let answers = answers.map_err(|error| Failure::new(Cause::Setup, format!("{error:#}")))?;
-        Ok(answers.into_iter().map(Entailment::from).collect())
+        self.entailer.entail(pairs).await
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn spreading_keeps_the_order_and_any_error() {
-        let slow_copy = |share: &[usize]| {
-            thread::sleep(std::time::Duration::from_millis(1));
-            ensure!(!share.contains(&100), "too far");
-            Ok(share.to_vec())
-        };
-        let items: Vec<usize> = (0..120).collect();
-        for count in [0, 1, 3, 100] {
-            assert_eq!(spread(&items[..count], slow_copy).unwrap(), items[..count]);
-        }
-        assert!(spread(&items, slow_copy).is_err());
+    fn verifier(&self) -> Option<&dyn services::Entailer> {
+        self.verifier.is_available().then_some(&self.verifier)
     }
 }

@@ -108,16 +108,7 @@ async fn run(cli: Cli) -> Result<bool> {
                 )?;
             }
         }
-        Command::Fetch => {
-            let folder = |model| embedder::download(model).map(|files| files.folder.display().to_string());
-            let (embedder, entailer) =
-                (folder(models::OnDevice::Embedder)?, folder(models::OnDevice::Entailer)?);
-            output::either(
-                cli.json,
-                &serde_json::json!({ "embedder": embedder, "entailer": entailer }),
-                &format!("The embedder is in {embedder}\nThe entailment model is in {entailer}"),
-            )?;
-        }
+        Command::Fetch => embedder::fetch(cli.json)?,
     }
     Ok(true)
 }

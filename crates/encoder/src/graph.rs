@@ -4,6 +4,7 @@ use onnx::Message;
 use tract_core::internal::*;
 
 use crate::operators::Operator;
+use crate::tokens::Text;
 use crate::{Error, MAX_TOKENS, error};
 
 /// Enough to share the cost of reading the weights, and few enough for activations to stay in the cache.
@@ -20,10 +21,10 @@ fn plan(file: Vec<u8>) -> TractResult<Arc<TypedRunnableModel>> {
 
     let mut model = TypedModel::default();
     let mut outlets = HashMap::new();
-    let ([ids, lengths], [output]) = (&graph.input[..], &graph.output[..]) else {
-        bail!("the graph must have two inputs and one output")
+    let ([_, _] | [_, _, _], [output]) = (&graph.input[..], &graph.output[..]) else {
+        bail!("the graph must have two or three inputs and one output")
     };
-    for (input, size) in [(ids, "tokens"), (lengths, "texts")] {
+    for (input, size) in graph.input.iter().zip(["tokens", "texts", "tokens"]) {
         let fact = u32::fact([model.symbols.sym(size).to_dim()]);
         outlets.insert(&input.name, model.add_source(&input.name, fact)?);
     }
@@ -45,27 +46,25 @@ impl Graph {
         plan(file).map(Self).map_err(error)
     }
 
-    /// A row of output for each text's token ids.
-    pub fn run(
-        &self,
-        texts: impl IntoIterator<Item = Result<Vec<u32>, Error>>,
-    ) -> Result<Vec<Vec<f32>>, Error> {
-        let (mut rows, mut ids, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+    /// A row of output for each text.
+    pub fn run(&self, texts: impl IntoIterator<Item = Result<Text, Error>>) -> Result<Vec<Vec<f32>>, Error> {
+        let (mut rows, mut batch, mut lengths) = (Vec::new(), Text::default(), Vec::new());
         let mut texts = texts.into_iter().peekable();
         while let Some(text) = texts.next().transpose()? {
-            lengths.push(text.len() as u32);
-            ids.extend(text);
-            if !matches!(texts.peek(), Some(Ok(next)) if ids.len() + next.len() <= BATCH_TOKENS) {
-                rows.extend(self.run_batch(&ids, &lengths).map_err(error)?);
-                ids.clear();
+            lengths.push(text.ids.len() as u32);
+            batch.ids.extend(text.ids);
+            batch.types.extend(text.types);
+            if !matches!(texts.peek(), Some(Ok(next)) if batch.ids.len() + next.ids.len() <= BATCH_TOKENS) {
+                rows.extend(self.run_batch(&std::mem::take(&mut batch), &lengths).map_err(error)?);
                 lengths.clear();
             }
         }
         Ok(rows)
     }
 
-    fn run_batch(&self, ids: &[u32], lengths: &[u32]) -> TractResult<Vec<Vec<f32>>> {
-        let outputs = self.0.run(tvec![tensor1(ids).into(), tensor1(lengths).into()])?;
+    fn run_batch(&self, batch: &Text, lengths: &[u32]) -> TractResult<Vec<Vec<f32>>> {
+        let inputs = [&batch.ids, lengths, &batch.types].into_iter().take(self.0.model().inputs.len());
+        let outputs = self.0.run(inputs.map(|input| tensor1(input).into()).collect())?;
         let values = outputs[0].try_as_plain_ram()?.as_slice::<f32>()?;
         let &[rows, width @ (1..)] = outputs[0].shape() else { bail!("the output is not a matrix") };
         ensure!(rows == lengths.len(), "the output does not have a row for each text");

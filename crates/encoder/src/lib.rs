@@ -1,10 +1,11 @@
-//! Sentence embeddings and entailment, from the ONNX files that the `models` crate makes, on tract.
+//! Sentence embeddings, ranking and entailment, from ONNX files, on tract. It knows roles, and no model.
 
 mod graph;
 mod operators;
 mod tokens;
 
 use graph::Graph;
+use models::{Label, Model, Pooling};
 use tokens::Tokens;
 
 /// The embedder was trained on no more. Longer texts are cut, as its authors' library does.
@@ -23,49 +24,101 @@ pub fn instruction_set() -> &'static str {
     kernels::Path::fastest().name()
 }
 
-/// all-MiniLM-L6-v2.
+/// A sentence embedder.
 pub struct Encoder {
     tokens: Tokens,
     graph: Graph,
+    pooling: Pooling,
 }
 
 impl Encoder {
     /// Keeps `onnx`, and reads the weights where they lie.
     pub fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
-        Ok(Self { tokens: Tokens::new(tokenizer_json, "[CLS]", "[SEP]")?, graph: Graph::new(onnx)? })
+        Ok(Self { tokens: Tokens::new(tokenizer_json)?, graph: Graph::new(onnx)?, pooling: Pooling::Mean })
     }
 
-    /// The mean of the tokens' vectors, at unit length.
+    pub fn described(model: &Model, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
+        Ok(Self { pooling: model.pooling, ..Self::new(onnx, tokenizer_json)? })
+    }
+
+    /// The tokens' vectors, pooled, at unit length.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>, Error> {
-        self.graph.run([self.tokens.single(text)])?.pop().ok_or_else(|| error("it gave no vector"))
+        self.embed_all(&[text.into()])?.pop().ok_or_else(|| error("it gave no vector"))
     }
 
     /// The very vectors that [`Self::embed`] gives, sooner.
     pub fn embed_all(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Error> {
-        self.graph.run(texts.iter().map(|text| self.tokens.single(text)))
+        let mut vectors = self.graph.run(texts.iter().map(|text| self.tokens.single(text)))?;
+        if self.pooling == Pooling::First {
+            for vector in &mut vectors {
+                kernels::unit_mean(&vector.clone(), vector).map_err(error)?;
+            }
+        }
+        Ok(vectors)
     }
 }
 
-/// nli-MiniLM2-L6-H768.
-pub struct Entailer {
+/// A cross-encoder, which scores two texts read together. A pair of more than [`MAX_TOKENS`] is cut, the
+/// longer side first.
+struct CrossEncoder {
     tokens: Tokens,
     graph: Graph,
+}
+
+impl CrossEncoder {
+    fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
+        Ok(Self { tokens: Tokens::new(tokenizer_json)?, graph: Graph::new(onnx)? })
+    }
+
+    fn scores<const N: usize>(&self, pairs: &[(String, String)]) -> Result<Vec<[f32; N]>, Error> {
+        let rows = self.graph.run(pairs.iter().map(|(first, second)| self.tokens.pair(first, second)))?;
+        let misfit = |row: Vec<f32>| error(format!("it gives {} scores, and its role needs {N}", row.len()));
+        rows.into_iter().map(|row| row.try_into().map_err(misfit)).collect()
+    }
+}
+
+/// A cross-encoder for search.
+pub struct Ranker(CrossEncoder);
+
+impl Ranker {
+    pub fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
+        CrossEncoder::new(onnx, tokenizer_json).map(Self)
+    }
+
+    /// For each query and passage, the log-odds that the passage answers the query.
+    pub fn rank_all(&self, pairs: &[(String, String)]) -> Result<Vec<f32>, Error> {
+        Ok(self.0.scores::<1>(pairs)?.into_flattened())
+    }
+}
+
+/// A cross-encoder for entailment.
+pub struct Entailer {
+    model: CrossEncoder,
+    /// Where the model puts each of [`Label::ALL`].
+    places: [usize; 3],
 }
 
 impl Entailer {
     /// Keeps `onnx`, and reads the weights where they lie.
     pub fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
-        Ok(Self { tokens: Tokens::new(tokenizer_json, "<s>", "</s>")?, graph: Graph::new(onnx)? })
+        Ok(Self { model: CrossEncoder::new(onnx, tokenizer_json)?, places: [0, 1, 2] })
+    }
+
+    pub fn described(model: &Model, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
+        let place = |label| model.labels.iter().take(3).position(|found| *found == label);
+        let [Some(contradiction), Some(entailment), Some(neutral)] = Label::ALL.map(place) else {
+            return Err(error("its descriptor lacks a label"));
+        };
+        Ok(Self { places: [contradiction, entailment, neutral], ..Self::new(onnx, tokenizer_json)? })
     }
 
     /// For each premise and hypothesis, the probabilities of contradiction, entailment and neither.
     /// A pair of more than [`MAX_TOKENS`] is cut, the longer side first.
     pub fn judge_all(&self, pairs: &[(String, String)]) -> Result<Vec<[f32; 3]>, Error> {
-        let pairs = pairs.iter().map(|(premise, hypothesis)| self.tokens.pair(premise, hypothesis));
-        let probabilities = |mut scores: Vec<f32>| {
+        let probabilities = |mut scores: [f32; 3]| {
             kernels::softmax(&mut scores);
-            scores.try_into().map_err(|_| error("it does not have three labels"))
+            self.places.map(|place| scores[place])
         };
-        self.graph.run(pairs)?.into_iter().map(probabilities).collect()
+        Ok(self.model.scores(pairs)?.into_iter().map(probabilities).collect())
     }
 }

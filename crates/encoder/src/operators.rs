@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use kernels::{Activation, LayerNorm, Linear, Narrow, Path};
+use kernels::{Activation, Distances, LayerNorm, Linear, Narrow, Path};
 use onnx::{Bytes, op};
 use tract_core::internal::*;
 
 enum Kind {
-    Embed { words: Bytes, scales: Vec<f32>, positions: Vec<f32>, width: usize },
+    Embed { words: Bytes, scales: Vec<f32>, positions: Vec<f32>, second_type: Vec<f32>, width: usize },
     Linear { packed: Bytes, narrow: Narrow, scales: Vec<f32>, bias: Vec<f32>, activation: Activation },
     LayerNorm { gain: Vec<f32>, bias: Vec<f32>, epsilon: f32 },
-    Attention { heads: usize, first_only: bool },
+    Attention { heads: usize, first_only: bool, distances: Vec<Vec<f32>> },
     First,
     UnitMean,
 }
@@ -28,11 +28,12 @@ impl Operator {
         };
         let floats = |tensor: &onnx::Tensor| tensor.floats().context("a tensor does not hold floats");
         let kind = match (node.op_type.as_str(), weights) {
-            (op::EMBED, [words, scales, positions]) => Kind::Embed {
+            (op::EMBED, [words, scales, positions, second_type @ ..]) => Kind::Embed {
                 width: words.dims.last().copied().unwrap_or(0).try_into()?,
                 words: words.raw_data.clone(),
                 scales: floats(scales)?,
                 positions: floats(positions)?,
+                second_type: second_type.first().map_or(Ok(Vec::new()), |vector| floats(vector))?,
             },
             (op::LINEAR, [packed, scales, bias]) => Kind::Linear {
                 packed: packed.raw_data.clone(),
@@ -49,7 +50,8 @@ impl Operator {
             (op::LAYER_NORM, [gain, bias]) => {
                 Kind::LayerNorm { gain: floats(gain)?, bias: floats(bias)?, epsilon: attribute("epsilon")?.f }
             }
-            (name @ (op::ATTENTION | op::FIRST_ATTENTION), []) => Kind::Attention {
+            (name @ (op::ATTENTION | op::FIRST_ATTENTION), [] | [_, _]) => Kind::Attention {
+                distances: weights.iter().map(|table| floats(table)).collect::<TractResult<_>>()?,
                 heads: attribute("heads")?.i.try_into()?,
                 first_only: name == op::FIRST_ATTENTION,
             },
@@ -57,7 +59,7 @@ impl Operator {
             (op::UNIT_MEAN, []) => Kind::UnitMean,
             (other, _) => bail!("there is no operator {other} with {} weights", weights.len()),
         };
-        if let Kind::Embed { words, scales, positions, width } = &kind {
+        if let Kind::Embed { words, scales, positions, width, .. } = &kind {
             let fits = (1..=positions.len()).contains(width) && words.len() / width == scales.len();
             ensure!(fits, kernels::Mismatch);
         }
@@ -67,7 +69,7 @@ impl Operator {
     /// The output's shape, for symbolic sizes and for real ones.
     fn shape<D: DimLike>(&self, inputs: &[&[D]]) -> TractResult<[D; 2]> {
         Ok(match (&*self.kind, inputs) {
-            (Kind::Embed { width, .. }, [[tokens], [_]]) => [tokens.clone(), D::from(*width)],
+            (Kind::Embed { width, .. }, [[tokens], [_], ..]) => [tokens.clone(), D::from(*width)],
             (Kind::Linear { bias, .. }, [[rows, _]]) => [rows.clone(), D::from(bias.len())],
             (Kind::LayerNorm { .. }, [[rows, width], ..]) => [rows.clone(), width.clone()],
             (Kind::Attention { first_only, .. }, [[tokens, width], [texts]]) => {
@@ -100,7 +102,7 @@ impl Kind {
     fn apply(&self, inputs: &[TValue], output: &mut [f32], width: usize) -> TractResult<()> {
         let path = Path::fastest();
         match self {
-            Self::Embed { words, scales, positions, .. } => {
+            Self::Embed { words, scales, positions, second_type, .. } => {
                 let tokens = texts::<u32>(inputs)?.into_iter().flat_map(|(_, ids)| ids.iter().enumerate());
                 for ((place, id), row) in tokens.zip(output.chunks_exact_mut(width)) {
                     let scale = scales.get(*id as usize).context("a token is not in the model")?;
@@ -109,6 +111,12 @@ impl Kind {
                     for ((value, word), position) in row.iter_mut().zip(word).zip(position) {
                         *value = f32::from(*word as i8) * scale + position;
                     }
+                }
+                let types = inputs.get(2).map(|types| slice::<u32>(types)).transpose()?.unwrap_or_default();
+                for (_, row) in
+                    types.iter().zip(output.chunks_exact_mut(width)).filter(|(kind, _)| **kind > 0)
+                {
+                    row.iter_mut().zip(second_type).for_each(|(value, more)| *value += more);
                 }
             }
             Self::Linear { packed, narrow, scales, bias, activation } => {
@@ -127,11 +135,12 @@ impl Kind {
                 let residual = inputs.get(1).map(|residual| slice(residual)).transpose()?;
                 LayerNorm { gain, bias, epsilon: *epsilon }.apply(path, output, residual)?;
             }
-            Self::Attention { heads, first_only } => {
+            Self::Attention { heads, first_only, distances } => {
+                let distances = distances.first_chunk().map(|[queries, keys]| Distances { queries, keys });
                 for (text, (tokens, input)) in texts(inputs)?.into_iter().enumerate() {
                     let rows = if *first_only { text..text + 1 } else { tokens };
                     let output = &mut output[rows.start * width..rows.end * width];
-                    kernels::attention(path, input, width, *heads, output)?;
+                    kernels::attention_with(path, input, width, *heads, distances, output)?;
                 }
             }
             Self::First => {

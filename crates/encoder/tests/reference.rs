@@ -1,11 +1,11 @@
-//! Both models against their float32 originals, cut at 256 tokens. `data/vectors.jsonl` is from ONNX Runtime,
-//! mean-pooled. `data/entailment.jsonl` is from RoBERTa's forward pass in NumPy.
+//! The models against their float32 originals, cut at 256 tokens. `data/vectors.jsonl` is from ONNX Runtime,
+//! mean-pooled. The other files are from each model's forward pass in NumPy.
 #![allow(clippy::unwrap_used)]
 
 use std::sync::LazyLock;
 
-use encoder::{Encoder, Entailer};
-use models::OnDevice;
+use encoder::{Encoder, Entailer, Ranker};
+use models::{Catalogue, Model, OnDevice, Role};
 use serde_json::Value;
 
 static ENCODER: LazyLock<Encoder> = LazyLock::new(|| load(OnDevice::Embedder, Encoder::new));
@@ -20,6 +20,13 @@ fn files(model: OnDevice) -> (Vec<u8>, Vec<u8>) {
 fn load<T>(model: OnDevice, new: fn(Vec<u8>, &[u8]) -> Result<T, encoder::Error>) -> T {
     let (onnx, tokenizer) = files(model);
     new(onnx, &tokenizer).unwrap()
+}
+
+fn with_role(role: Role) -> (&'static Model, Vec<u8>, Vec<u8>) {
+    let model = Catalogue::built_in().with_role(role).unwrap();
+    assert!(model.is_at_hand(), "`cargo xtask test` fetches {}", model.repository);
+    let files = model.ready().unwrap();
+    (model, std::fs::read(files.onnx).unwrap(), std::fs::read(files.tokenizer).unwrap())
 }
 
 fn rows(jsonl: &str) -> Vec<Value> {
@@ -47,20 +54,38 @@ fn vectors_match_float32_in_a_batch_and_alone() {
     }
 }
 
-#[test]
-fn entailment_matches_float32_in_a_batch_and_alone() {
-    let rows = rows(include_str!("data/entailment.jsonl"));
+fn assert_judges_as_float32(entailer: &Entailer, jsonl: &str) {
+    let rows = rows(jsonl);
     let pair = |row: &Value| {
         (repeated(&row["premise"], &row["repeat"][0]), repeated(&row["hypothesis"], &row["repeat"][1]))
     };
     let pairs: Vec<_> = rows.iter().map(pair).collect();
-    let judged = ENTAILER.judge_all(&pairs).unwrap();
+    let judged = entailer.judge_all(&pairs).unwrap();
     assert_eq!(judged.len(), rows.len());
     for ((row, pair), found) in rows.iter().zip(pairs).zip(judged) {
         // In logarithms, so that a small probability is held to its size too.
         let close = |(found, expected): (&f32, f32)| (found / expected).ln().abs() < 0.3;
         assert!(found.iter().zip(floats(&row["probabilities"])).all(close), "{row}: {found:?}");
-        assert_eq!(ENTAILER.judge_all(&[pair]).unwrap(), [found]);
+        assert_eq!(entailer.judge_all(&[pair]).unwrap(), [found]);
+    }
+}
+
+#[test]
+fn entailment_matches_float32_in_a_batch_and_alone() {
+    assert_judges_as_float32(&ENTAILER, include_str!("data/entailment.jsonl"));
+}
+
+#[test]
+fn ranks_match_float32_in_a_batch_and_alone() {
+    let (_, onnx, tokenizer) = with_role(Role::Rank);
+    let (ranker, rows) = (Ranker::new(onnx, &tokenizer).unwrap(), rows(include_str!("data/ranking.jsonl")));
+    let pair =
+        |row: &Value| (repeated(&row["query"], &Value::Null), repeated(&row["passage"], &row["repeat"]));
+    let scores = ranker.rank_all(&rows.iter().map(pair).collect::<Vec<_>>()).unwrap();
+    assert_eq!(scores.len(), rows.len());
+    for (row, found) in rows.iter().zip(scores) {
+        assert!((f64::from(found) - row["score"].as_f64().unwrap()).abs() < 0.3, "{row}: {found}");
+        assert_eq!(ranker.rank_all(&[pair(row)]).unwrap(), [found]);
     }
 }
 

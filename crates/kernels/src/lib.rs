@@ -5,6 +5,7 @@
 //! platform's maths library.
 
 mod attention;
+mod distances;
 mod linear;
 mod math;
 mod narrow;
@@ -13,7 +14,8 @@ mod rows;
 mod simd;
 mod tile;
 
-pub use attention::attention;
+pub use attention::{attention, attention_with};
+pub use distances::Distances;
 pub use linear::{Activation, Linear};
 pub use math::softmax;
 pub use narrow::Narrow;

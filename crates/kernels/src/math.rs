@@ -35,6 +35,18 @@ pub(crate) fn sum_of(values: &[f32], map: impl Fn(f32) -> f32) -> f32 {
     reduce(values, 0.0, map, |a, b| a + b)
 }
 
+pub(crate) fn dot(first: &[f32], second: &[f32]) -> f32 {
+    let ((first, first_rest), (second, second_rest)) =
+        (first.as_chunks::<PARTIALS>(), second.as_chunks::<PARTIALS>());
+    let mut partials = [0.0; PARTIALS];
+    for (first, second) in first.iter().zip(second) {
+        for lane in 0..PARTIALS {
+            partials[lane] += first[lane] * second[lane];
+        }
+    }
+    partials.into_iter().chain(first_rest.iter().zip(second_rest).map(|(a, b)| a * b)).sum()
+}
+
 /// The coefficients run from the highest power down.
 #[inline(always)]
 fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {

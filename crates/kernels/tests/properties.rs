@@ -2,7 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 use fastrand::Rng;
-use kernels::{Activation, LayerNorm, Linear, Mismatch, Narrow, Path};
+use kernels::{Activation, Distances, LayerNorm, Linear, Mismatch, Narrow, Path};
 
 /// Runs a property on seeded cases.
 fn check(name: &str, property: impl Fn(&mut Rng)) {
@@ -210,9 +210,28 @@ fn attention_matches_its_definition() {
         let input = random(rng, tokens * 3 * width, 2.0);
         let part =
             |token: usize, part, head| &input[(token * 3 + part) * width + head * head_width..][..head_width];
+        // A table's layer is the identity here, so its columns are these vectors.
+        let reach = Distances::TOKENS - 1;
+        let vectors = rng.bool().then(|| [(); 2].map(|()| random(rng, (2 * reach + 1) * width, 1.0)));
+        let identity: Vec<_> = (0..width * width).map(|at| f32::from(at % (width + 1) == 0)).collect();
+        let table = |vectors: &Vec<f32>| {
+            Distances::table(&vectors.chunks(width).collect::<Vec<_>>(), &identity, &vec![0.0; width])
+                .unwrap()
+        };
+        let tables = vectors.as_ref().map(|vectors| vectors.each_ref().map(table));
+        let distances = tables.as_ref().map(|[queries, keys]| Distances { queries, keys });
         let mut expected = Vec::<f64>::new();
         for (query, head) in (0..queries).flat_map(|query| (0..heads).map(move |head| (query, head))) {
-            let score = |key| dot(part(query, 0, head), part(key, 1, head)) / (head_width as f64).sqrt();
+            let score = |key| {
+                let (asking, asked) = (part(query, 0, head), part(key, 1, head));
+                let Some([queries, keys]) = &vectors else {
+                    return dot(asking, asked) / (head_width as f64).sqrt();
+                };
+                let at = |row: usize| row * width + head * head_width..row * width + (head + 1) * head_width;
+                let relative = dot(asked, &queries[at(reach + query - key)])
+                    + dot(asking, &keys[at(reach + key - query)]);
+                (dot(asking, asked) + relative) / (3.0 * head_width as f64).sqrt()
+            };
             let weights = plain_softmax(&(0..tokens).map(score).collect::<Vec<_>>());
             let mix = |at: usize| {
                 (0..tokens).map(|key| weights[key] * f64::from(part(key, 2, head)[at])).sum::<f64>()
@@ -220,7 +239,7 @@ fn attention_matches_its_definition() {
             expected.extend((0..head_width).map(mix));
         }
         let found = on_every_path(queries * width, |path, output| {
-            kernels::attention(path, &input, width, heads, output)
+            kernels::attention_with(path, &input, width, heads, distances, output)
         });
         assert_close(&found, &expected, 1e-4);
     });

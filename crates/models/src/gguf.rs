@@ -181,7 +181,7 @@ pub fn convert(folder: &Path, target: &Path) -> Result<()> {
     describe(&mut metadata, &config)?;
     add_vocabulary(
         &mut metadata,
-        &json(crate::TOKENIZER)?,
+        &json("tokenizer.json")?,
         config["vocab_size"].as_u64().context("no vocab_size")? as usize,
     )?;
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::{Model, Name, TOKENIZER, bert};
+use crate::Model;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnDevice {
@@ -32,34 +32,38 @@ impl OnDevice {
     }
 
     fn source(self) -> Result<Model> {
-        Model::named(match self {
-            Self::Embedder => Name::Embedder,
-            Self::Entailer => Name::Entailer,
-        })
-    }
-
-    fn files(self) -> Result<Files> {
-        let folder = self.source()?.folder()?;
-        let onnx = folder.join(format!("packed-{}.onnx", onnx::DOMAIN_VERSION));
-        Ok(Files { onnx, tokenizer: folder.join(TOKENIZER), folder })
+        Model::built_in(self.name())
     }
 
     /// Whether [`Self::ready`] can do without the network.
     pub fn is_cached(self) -> bool {
-        self.files().is_ok_and(|files| files.exist()) || self.source().is_ok_and(|source| source.is_cached())
+        self.source().is_ok_and(|source| source.is_at_hand())
     }
 
     /// The model's files, after downloading, verifying and converting whatever is missing.
     pub fn ready(self) -> Result<Files> {
-        let files = self.files()?;
+        self.source()?.ready()
+    }
+}
+
+impl Model {
+    fn runnable(&self) -> Result<Files> {
+        let folder = self.folder()?;
+        Ok(Files { onnx: folder.join(self.runnable_name()), tokenizer: folder.join(&self.tokenizer), folder })
+    }
+
+    /// Whether [`Self::ready`] can do without the network.
+    pub fn is_at_hand(&self) -> bool {
+        self.runnable().is_ok_and(|files| files.exist()) || self.is_cached()
+    }
+
+    /// The files that `encoder` runs, after downloading, verifying and converting whatever is missing.
+    pub fn ready(&self) -> Result<Files> {
+        let files = self.runnable()?;
         if !files.exist() {
-            let folder = self.source()?.fetch()?;
-            let convert = || match self {
-                Self::Embedder => bert::embedder(&folder.join(crate::EMBEDDER_FLOAT32)),
-                Self::Entailer => bert::entailer(&folder.join("model.safetensors")),
-            };
-            make_once(&files.onnx, convert)
-                .with_context(|| format!("Could not convert the {}", self.name()))?;
+            let weights = self.fetch()?.join(&self.weights);
+            make_once(&files.onnx, || self.convert(fs::read(weights)?))
+                .with_context(|| format!("Could not convert {}", self.repository))?;
         }
         Ok(files)
     }

@@ -13,13 +13,14 @@ pub const DOMAIN_VERSION: i64 = 1;
 
 /// Our operators. Texts lie end to end, a row for each token, and `lengths` says where each ends.
 pub mod op {
-    /// `ids, lengths, words, word scales, positions`: each token's vector plus its position's.
+    /// `ids, lengths, [types,] words, word scales, positions, [second type]`: each token's vector plus its
+    /// position's, plus the last for a token whose type is not 0.
     pub const EMBED: &str = "Embed";
     /// `input, packed weights, scales, bias`, and the attribute `activation`: `none`, `gelu` or `tanh`.
     pub const LINEAR: &str = "PackedLinear";
     /// `input, [residual,] gain, bias`, and the attribute `epsilon`.
     pub const LAYER_NORM: &str = "AddLayerNorm";
-    /// `queries, keys and values, lengths`, and the attribute `heads`.
+    /// `queries, keys and values, lengths, [distances' queries, distances' keys]`, and the attribute `heads`.
     pub const ATTENTION: &str = "Attention";
     /// The same, for only the first token of each text.
     pub const FIRST_ATTENTION: &str = "FirstAttention";

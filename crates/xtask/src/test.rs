@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use anyhow::{Context, Result};
-use models::OnDevice;
+use models::{Model, Role};
 
 use crate::ollama::{Ollama, TEST_MODEL};
 use crate::shell::{self, command, npm_tool, step};
@@ -37,8 +37,8 @@ fn lint() -> Result<()> {
 
 fn native() -> Result<()> {
     // Fetched here, because the tests themselves talk only to loopback.
-    for model in OnDevice::ALL {
-        model.ready()?;
+    for role in Role::ALL {
+        Model::chosen(*role)?.ready()?;
     }
     let postgres = crate::postgres::Postgres::start()?;
     step("Native tests");

@@ -4,6 +4,7 @@ use onnx::{Attribute, AttributeType, DataType, Message};
 
 pub const IDS: &str = "ids";
 pub const LENGTHS: &str = "lengths";
+pub const TYPES: &str = "types";
 const IR_VERSION: i64 = 8;
 
 fn attribute(name: &str, kind: AttributeType) -> Attribute {
@@ -61,12 +62,12 @@ impl Builder {
 
     /// The file's bytes.
     pub fn finish(self, name: &str, output: &str) -> Vec<u8> {
+        let is_read = |input: &str| self.0.node.iter().flat_map(|node| &node.input).any(|read| read == input);
+        let inputs = [(IDS, "tokens"), (LENGTHS, "texts"), (TYPES, "tokens")].into_iter();
+        let inputs = inputs.filter(|(input, _)| is_read(input));
         let graph = onnx::Graph {
             name: name.into(),
-            input: vec![
-                value(IDS, DataType::Uint32, &["tokens"]),
-                value(LENGTHS, DataType::Uint32, &["texts"]),
-            ],
+            input: inputs.map(|(input, size)| value(input, DataType::Uint32, &[size])).collect(),
             output: vec![value(output, DataType::Float, &["texts", "outputs"])],
             ..self.0
         };
