@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Told;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
@@ -28,16 +30,28 @@ pub enum Cause {
 #[error("{message}")]
 pub struct Failure {
     pub cause: Cause,
+    /// In English.
     pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub told: Option<Box<Told>>,
 }
 
 impl Failure {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into() }
+        Self { cause, message: message.into(), told: None }
     }
 
     pub fn input(message: impl Into<String>) -> Self {
         Self::new(Cause::Input, message)
+    }
+
+    /// Services echo keys in their errors. One too short to be a key is left, lest it garble words.
+    pub fn hiding(mut self, secret: &str) -> Self {
+        if secret.len() >= 6 {
+            self.message = self.message.replace(secret, "[key]");
+            self.told.iter_mut().for_each(|told| told.hide(secret));
+        }
+        self
     }
 }
 

@@ -26,6 +26,7 @@ mod stages;
 #[cfg(feature = "testing")]
 pub mod testing;
 pub mod text;
+mod told;
 
 /// The source of every prompt, for a study to hash.
 pub const PROMPTS: &str = include_str!("prompts.rs");
@@ -34,3 +35,4 @@ pub use failure::{Cause, Failure, Result};
 pub use pipeline::{look_deeper, run, same_camp_effect};
 pub use report::{Claim, Event, FORMAT, METHOD, Report, SetAside, Stage, Status};
 pub use request::*;
+pub use told::Told;

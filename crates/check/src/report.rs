@@ -11,7 +11,7 @@ use crate::ratings::{Insight, Rating, Setup};
 use crate::robustness::Robustness;
 use crate::ruling::{Opinion, Ruling};
 use crate::services::Usage;
-use crate::{Failure, Request, Scope};
+use crate::{Failure, Request, Scope, Told};
 
 /// The version of the stored shape.
 pub const FORMAT: u32 = 1;
@@ -171,6 +171,9 @@ pub struct Report {
     pub models: Vec<String>,
     pub usage: Usage,
     pub notices: Vec<String>,
+    /// The typed form of each notice and each source's failure, by its English.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub told: BTreeMap<String, Told>,
     pub claim: Option<Claim>,
     pub evidence: Option<Evidence>,
     /// The same model's answer to one careful prompt, with no debate.
@@ -197,6 +200,7 @@ impl Report {
             models: Vec::new(),
             usage: Usage::default(),
             notices: Vec::new(),
+            told: BTreeMap::new(),
             claim: None,
             evidence: None,
             single_agent: None,
@@ -242,6 +246,16 @@ impl Report {
                 self.live.clear();
             }
         }
+    }
+
+    /// The English of `told`, under which the report now keeps it.
+    pub fn keep(&mut self, told: impl Into<Told>) -> String {
+        let told = told.into();
+        let english = told.to_string();
+        if !matches!(told, Told::Plain(_)) {
+            self.told.insert(english.clone(), told);
+        }
+        english
     }
 
     /// The claim being checked, or the selection until that is known.

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::camps::Pair;
-use crate::{Failure, Result};
+use crate::{Cause, Result, told};
 
 pub const MAX_CLAIM_CHARS: usize = 2_000;
 pub const MAX_SUPPLIED: usize = 100;
@@ -88,10 +88,7 @@ impl Options {
             acrd::unit(field, value)?;
         }
         if !(2..=MAX_TRIALS).contains(&self.trials) {
-            return Err(Failure::input(format!(
-                "`trials` is {}. Choose from 2 to {MAX_TRIALS}.",
-                self.trials
-            )));
+            return Err(told!("told_bad_trials", trials = self.trials, most = MAX_TRIALS).fail(Cause::Input));
         }
         self.camps.as_ref().map_or(Ok(()), Pair::validate)
     }
@@ -124,7 +121,7 @@ impl Supplied {
     /// What a reader typed: a lone address is a page to read, and anything else is the source's text.
     pub fn typed(source: &str) -> Result<Self> {
         match source.trim() {
-            "" => Err(Failure::input("The source is empty. Give its text or its address.")),
+            "" => Err(told!("told_the_source_is_empty_give").fail(Cause::Input)),
             url if crate::evidence::host(url).is_some() && !url.contains(char::is_whitespace) => {
                 Ok(Self { url: Some(url.into()), ..Self::default() })
             }
@@ -176,28 +173,27 @@ impl Request {
 
     pub fn validate(&self) -> Result<()> {
         if !self.text.chars().any(char::is_alphanumeric) {
-            return Err(Failure::input("There is no claim to check. Select or type a sentence first."));
+            return Err(told!("told_there_is_no_claim_to").fail(Cause::Input));
         }
         let length = self.text.trim().chars().count();
         if length > MAX_CLAIM_CHARS {
-            return Err(Failure::input(format!(
-                "That is {length} characters, and the limit is {MAX_CLAIM_CHARS}. \
-                 Select just the sentence that makes the claim."
-            )));
+            return Err(
+                told!("told_that_is_characters_and_the", length, limit = MAX_CLAIM_CHARS).fail(Cause::Input)
+            );
         }
         let supplied: usize = self.supplied.iter().flat_map(|s| &s.text).map(|t| t.chars().count()).sum();
         if self.supplied.len() > MAX_SUPPLIED || supplied > MAX_SUPPLIED_CHARS {
-            return Err(Failure::input(format!(
-                "The evidence is over the limit of {MAX_SUPPLIED} sources and {MAX_SUPPLIED_CHARS} \
-                 characters. Keep the parts that bear on the claim."
-            )));
+            return Err(told!(
+                "told_too_much_evidence",
+                sources = MAX_SUPPLIED,
+                characters = MAX_SUPPLIED_CHARS
+            )
+            .fail(Cause::Input));
         }
         if let Some(expert) = self.expert {
             acrd::unit("expert", expert)?;
         } else if self.options.scope == Scope::Reframing {
-            return Err(Failure::input(
-                "Reframing alone needs `expert`, the probability from 0 to 1 that the claim is true.",
-            ));
+            return Err(told!("told_needs_expert").fail(Cause::Input));
         }
         for human in &self.human_ratings {
             acrd::unit("rating", human.rating)?;

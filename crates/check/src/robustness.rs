@@ -4,7 +4,7 @@ use acrd::{Form, Game, Index, Judgments};
 use serde::{Deserialize, Serialize};
 
 use crate::ratings::{Framing, Rating, Setup};
-use crate::{Cause, Failure, HumanRating, Result, Weights};
+use crate::{Cause, HumanRating, Result, Weights, told};
 
 /// Camps further apart than this are divided, and a speaker who moves one further matters.
 pub const WIDE: f64 = 0.2;
@@ -132,10 +132,7 @@ impl Table<'_> {
             self.human(framing, informed, camp).or_else(|| mean(&self.trials(framing, informed, camp)))
         }) {
             [Some(first), Some(second)] => Ok([first, second]),
-            _ => Err(Failure::new(
-                Cause::Unreadable,
-                "Some of the camps' ratings are missing. Check the claim again.",
-            )),
+            _ => Err(told!("told_ratings_missing").fail(Cause::Unreadable)),
         }
     }
 
@@ -164,8 +161,7 @@ impl Table<'_> {
             .into_iter()
             .flat_map(|(f, informed)| [0, 1].map(|camp| self.trials(f, informed, camp)))
             .collect();
-        acrd::temporal_stability(&groups)?
-            .ok_or_else(|| Failure::input("One trial measures no stability. Ask for two or more."))
+        acrd::temporal_stability(&groups)?.ok_or_else(|| told!("told_one_trial").fail(Cause::Input))
     }
 
     fn model_disagreement(&self) -> Result<Option<f64>> {

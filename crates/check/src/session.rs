@@ -11,7 +11,7 @@ use crate::profile::Profile;
 use crate::relation::Guard;
 use crate::services::{Choice, Flow, Llm, Services};
 use crate::text::{scrub, words};
-use crate::{Cause, Claim, Event, Failure, Report, Request, Result, Stage};
+use crate::{Cause, Claim, Event, Report, Request, Result, Stage, Told, told};
 
 /// Sees each event, and the report once the event is in it.
 pub type Observer<'a> = &'a dyn Fn(&Event, &Report);
@@ -69,8 +69,12 @@ impl<'a> Session<'a> {
         (self.observer)(&event, &self.report());
     }
 
-    pub fn notice(&self, notice: impl Into<String>) {
-        self.emit(Event::Notice(notice.into()));
+    pub fn keep(&self, told: impl Into<Told>) -> String {
+        self.report.borrow_mut().keep(told)
+    }
+
+    pub fn notice(&self, notice: impl Into<Told>) {
+        self.emit(Event::Notice(self.keep(notice)));
     }
 
     /// Runs `work` as `stage`, so that a failure is laid at its door.
@@ -86,8 +90,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn llm(&self) -> Result<&'a dyn Llm> {
-        let missing =
-            || Failure::new(Cause::Setup, "No model is set up. Choose an endpoint and a model first.");
+        let missing = || told!("told_no_model").fail(Cause::Setup);
         self.services.llms.first().copied().ok_or_else(missing)
     }
 
@@ -109,10 +112,7 @@ impl<'a> Session<'a> {
         self.emit(Event::Spent(choice.usage));
         let sound = |p: &f64| *p > 0.0 && *p <= 1.0;
         if choice.probabilities.len() != labels.len() || !choice.probabilities.iter().all(sound) {
-            return Err(Failure::new(
-                Cause::Unreadable,
-                "The model gave no usable probabilities. Try again.",
-            ));
+            return Err(told!("told_no_probabilities").fail(Cause::Unreadable));
         }
         Ok(choice)
     }
@@ -147,10 +147,7 @@ impl<'a> Session<'a> {
         let (text, _) = trim(&written.text);
         let text = unquote(&text).to_owned();
         if !text.chars().any(char::is_alphanumeric) {
-            return Err(Failure::new(
-                Cause::Empty,
-                "The model's reply had no words. Try again or change the model.",
-            ));
+            return Err(told!("told_no_words").fail(Cause::Empty));
         }
         Ok(text)
     }
@@ -181,8 +178,7 @@ impl<'a> Session<'a> {
     /// Whether two wordings make one claim. `None` where the models that could tell are missing or fail.
     pub async fn are_one_claim(&self, first: &str, second: &str) -> Option<bool> {
         let guard = Guard { embedder: self.services.embedder?, entailer: self.services.entailer? };
-        let warn =
-            |failure| self.notice(format!("Wordings were compared without the entailment model. {failure}"));
+        let warn = |failure: crate::Failure| self.notice(told!("told_without_entailment", failure));
         guard.are_one_claim(first, second).await.map_err(warn).ok()
     }
 
@@ -191,7 +187,7 @@ impl<'a> Session<'a> {
         match self.services.embedder?.embed(texts).await {
             Ok(vectors) => (vectors.len() == texts.len()).then_some(vectors),
             Err(failure) => {
-                self.notice(format!("Texts were compared by their words alone. {failure}"));
+                self.notice(told!("told_without_embedder", failure));
                 None
             }
         }

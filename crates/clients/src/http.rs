@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use check::{Cause, Failure, Result};
+use check::{Cause, Failure, Result, told};
 use futures::StreamExt;
 use futures::future::{Either, select};
 use futures::stream::LocalBoxStream;
@@ -77,10 +77,7 @@ impl Response {
 }
 
 pub fn too_large(limit: usize) -> Failure {
-    Failure::new(
-        Cause::Unreadable,
-        format!("The reply is over the limit of {} MB.", limit.div_ceil(1_000_000)),
-    )
+    told!("told_too_large", megabytes = limit.div_ceil(1_000_000)).fail(Cause::Unreadable)
 }
 
 /// The host and port, which is all of an address that a message may show: a query can hold a key.
@@ -98,30 +95,30 @@ pub async fn within<T>(
 ) -> Result<T> {
     match select(pin!(work), http.sleep(Duration::from_secs(seconds))).await {
         Either::Left((result, _)) => result,
-        Either::Right(_) => Err(Failure::new(
-            Cause::Silence,
-            format!("{} was silent for {seconds} s. Try again later.", place(url)),
-        )),
+        Either::Right(_) => {
+            Err(told!("told_was_silent_for_s_try", place = place(url), seconds).fail(Cause::Silence))
+        }
     }
 }
 
 /// A file at an address that the reader chose, wherever it redirects to.
 pub async fn download(http: &dyn Http, address: &str, limit: usize) -> Result<Vec<u8>> {
-    let refuse = |why: String| Failure::new(Cause::Service, format!("{why}. Check the address."));
     let mut next = Url::parse(address.trim()).ok();
     for _ in 0..5 {
         let url = next.filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url =
-            url.ok_or_else(|| Failure::input("That is no web address. It must start with https://."))?;
+        let url = url.ok_or_else(|| told!("told_no_web_address").fail(Cause::Input))?;
         let request = Request { may_redirect: true, ..Request::get(url.clone()) };
         let mut response = within(http, 30, &url, http.send(request)).await?;
         match response.header("location").filter(|_| (300..400).contains(&response.status)) {
             Some(location) => next = url.join(location).ok(),
             None if response.is_success() => return within(http, 600, &url, response.bytes(limit)).await,
-            None => return Err(refuse(format!("{} answered HTTP {}", place(&url), response.status))),
+            None => {
+                return Err(told!("told_download_refused", place = place(&url), status = response.status)
+                    .fail(Cause::Service));
+            }
         }
     }
-    Err(refuse("It redirects too often".into()))
+    Err(told!("told_download_loops").fail(Cause::Service))
 }
 
 /// A whole small reply, with its status.

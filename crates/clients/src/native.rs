@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use check::{Cause, Failure, Result};
+use check::{Cause, Result, told};
 use futures::StreamExt;
 use jiff::Timestamp;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
@@ -40,7 +40,7 @@ impl NativeHttp {
         let build = |builder: ClientBuilder| {
             let builder = builder.redirect(redirect::Policy::none()).connect_timeout(Duration::from_secs(15));
             let client = builder.user_agent(crate::evidence::USER_AGENT).build();
-            client.map_err(|error| Failure::new(Cause::Network, format!("HTTP could not start: {error}")))
+            client.map_err(|error| told!("told_no_http", why = error.to_string()).fail(Cause::Network))
         };
         Ok(Self {
             remote: build(Client::builder())?,
@@ -74,20 +74,13 @@ impl Http for NativeHttp {
             builder = builder.header(name, value);
         }
         let response = builder.send().await.map_err(|error| {
-            let cause = root_cause(error);
-            Failure::new(
-                Cause::Network,
-                format!("Could not reach {place} ({cause}). Check the address, and that it is up."),
-            )
+            told!("told_unreachable", place = &place, quoted = root_cause(error)).fail(Cause::Network)
         })?;
         let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
             (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
         };
         let broke = move |error| {
-            Failure::new(
-                Cause::CutOff,
-                format!("The reply from {place} was cut off ({}). Try again.", root_cause(error)),
-            )
+            told!("told_broke_off", place = &place, quoted = root_cause(error)).fail(Cause::CutOff)
         };
         Ok(Response {
             status: response.status().as_u16(),

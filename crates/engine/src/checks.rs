@@ -168,9 +168,9 @@ impl State {
         let toolkit = self.toolkit_for(id).await?;
         let _turn = toolkit.turns.acquire().await;
         let report = self.record(id).await?.report;
-        let observe = |event: &Event, _: &Report| {
+        let observe = |event: &Event, report: &Report| {
             if !matches!(event, Event::Ended(_)) {
-                self.observe(id, event);
+                self.observe(id, event, report);
             }
         };
         let report = check::run(report, &toolkit.services(&*self.catalog), &observe).await;
@@ -189,16 +189,19 @@ impl State {
         self.change(id, |open| open.job = Some(handle));
         let work = async {
             let _turn = toolkit.turns.acquire().await;
-            check::look_deeper(report, &toolkit.services(&*self.catalog), &|event, _| self.observe(id, event))
-                .await
-                .1
+            check::look_deeper(report, &toolkit.services(&*self.catalog), &|event, report| {
+                self.observe(id, event, report)
+            })
+            .await
+            .1
         };
         self.job(id, work, registration).await.unwrap_or(Ok(()))
     }
 
-    fn observe(self: &Rc<Self>, id: &str, event: &Event) {
+    fn observe(self: &Rc<Self>, id: &str, event: &Event, report: &Report) {
         self.change(id, |open| {
             open.record.report.apply(event.clone());
+            open.record.report.told.clone_from(&report.told);
             if let Event::Claim(claim) = event
                 && !claim.others.is_empty()
             {

@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use messages::page::{PageReply, PageRequest, Sender};
 use messages::read_request;
-use messages::retell::retell;
+use messages::retell;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -57,14 +57,15 @@ impl Engine {
         match read_request(&sender)? {
             Sender::App => {
                 let outcome = async { app::handle(&self.0, read_request(&request)?).await }.await;
-                reply(&outcome.map_err(|failure| failure.message))
+                reply(&outcome.map_err(|failure| retell::failure(&failure)))
             }
             Sender::Page { url, allowed, incognito } => {
                 let visitor = page::Visitor { url, allowed, incognito };
                 let outcome =
                     async { page::handle(&self.0, &visitor, PageRequest::read(&request)?).await }.await;
                 reply(
-                    &outcome.unwrap_or_else(|failure| PageReply::Error { message: retell(&failure.message) }),
+                    &outcome
+                        .unwrap_or_else(|failure| PageReply::Error { message: retell::failure(&failure) }),
                 )
             }
         }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::page::Action;
 use crate::record::{Record, Summary};
-use crate::retell::retell;
+use crate::retell::{self, retell};
 use crate::t;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -207,7 +207,7 @@ fn lead(report: &Report) -> String {
     let set_aside = report.claim.as_ref().and_then(|claim| claim.set_aside);
     match (&report.status, &report.ruling, set_aside) {
         (Status::Failed { stage, failure }, ..) => {
-            t!("card_stopped", stage = retell(stage.title()), why = retell(&failure.message))
+            t!("card_stopped", stage = retell(stage.title()), why = retell::failure(failure))
         }
         (Status::Cancelled, ..) => t!("card_lead_cancelled").into(),
         (Status::Running, ..) => {
@@ -297,7 +297,11 @@ impl Card {
             .map(|found| &found.source)
             .filter(|source| !evidence.passages.contains(source));
         let failures = evidence.failures.iter().map(|failure| {
-            t!("card_source_failed", source = retell(&failure.source), why = retell(&failure.message))
+            t!(
+                "card_source_failed",
+                source = retell(&failure.source),
+                why = retell::notice(report, &failure.message)
+            )
         });
         let unreviewed = resilience::is_unreviewed(report).then(|| t!("card_unreviewed").into());
         Self {
@@ -316,7 +320,7 @@ impl Card {
                 .map(retell)
                 .into_iter()
                 .chain(failures)
-                .chain(report.notices.iter().map(|notice| retell(notice)))
+                .chain(report.notices.iter().map(|notice| retell::notice(report, notice)))
                 .chain(unreviewed)
                 .collect(),
             buttons: buttons(record, around),

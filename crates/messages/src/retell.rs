@@ -1,13 +1,29 @@
 //! Puts the pipeline's sentences into the reader's language.
 //!
-//! The pipeline speaks English, and so do stored reports and shared libraries. The messages whose keys begin
-//! with `told_` are the sentences that can be recognised. Any other text is left as it is.
+//! A notice or an error is typed, and is worded from its key. [`retell`] is for English that was stored
+//! without one: it recognises the messages of `told.json`, and leaves any other text as it is.
 
-use crate::text::{fill, told};
+use check::{Failure, Report, Told};
+
+use crate::text::{fill, find, told};
 
 /// No sentence of the pipeline's is longer, and this bounds the recursion.
 const MAX_BYTES: usize = 1_000;
 const BETWEEN_PARTS: &str = " · ";
+
+fn worded(told: Option<&Told>, english: &str) -> String {
+    let own = told.and_then(|told| told.worded(&|key, values| Some(fill(find(key)?, values))));
+    own.unwrap_or_else(|| retell(english))
+}
+
+pub fn failure(failure: &Failure) -> String {
+    worded(failure.told.as_deref(), &failure.message)
+}
+
+/// One of `report`'s notices, or why one of its sources failed.
+pub fn notice(report: &Report, english: &str) -> String {
+    worded(report.told.get(english), english)
+}
 
 /// What stands in `text` for each of the template's placeholders, if `text` fits it.
 fn values<'a>(template: &'a str, text: &'a str) -> Option<Vec<(&'a str, &'a str)>> {

@@ -72,7 +72,7 @@ pub fn speak(language: &str) {
     keep(built_in("en"), built_in(language));
 }
 
-fn find(key: &str) -> Option<&'static str> {
+pub(crate) fn find(key: &str) -> Option<&'static str> {
     texts().own.get(key).or_else(|| texts().english.get(key)).map(String::as_str)
 }
 
@@ -97,17 +97,11 @@ fn isolated(value: &str) -> String {
     if value.contains(is_right_to_left) { format!("\u{2068}{value}\u{2069}") } else { value.to_owned() }
 }
 
-/// In one pass, so that a value's own braces are left alone.
 pub(crate) fn fill(template: &str, values: &[(&str, String)]) -> String {
-    let mut pieces = template.split('{');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let known = piece.split_once('}').and_then(|(name, rest)| {
-            values.iter().find(|(own, _)| *own == name).map(|(_, value)| isolated(value) + rest)
-        });
-        text += &known.unwrap_or_else(|| format!("{{{piece}"));
-    }
-    text
+    check::Told::fill(
+        template,
+        &values.iter().map(|(name, value)| (*name, isolated(value))).collect::<Vec<_>>(),
+    )
 }
 
 #[cfg(test)]

@@ -63,18 +63,20 @@ fn code() -> String {
 
 /// Each use of a message: its key, and the rest of the call.
 fn uses(code: &str) -> Vec<(&str, &str)> {
-    let calls = code.match_indices("t!(").chain(code.match_indices("t(")).filter_map(|(at, call)| {
-        if code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_') {
-            return None;
-        }
-        let (key, rest) = code[at + call.len()..].trim_start().strip_prefix('"')?.split_once('"')?;
-        let mut depth = 1;
-        let end = rest.find(|c| {
-            depth += i32::from(c == '(') - i32::from(c == ')');
-            depth == 0
-        })?;
-        Some((key, &rest[..end]))
-    });
+    let calls = ["t!(", "t(", "told!("].into_iter().flat_map(|call| code.match_indices(call)).filter_map(
+        |(at, call)| {
+            if code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_') {
+                return None;
+            }
+            let (key, rest) = code[at + call.len()..].trim_start().strip_prefix('"')?.split_once('"')?;
+            let mut depth = 1;
+            let end = rest.find(|c| {
+                depth += i32::from(c == '(') - i32::from(c == ')');
+                depth == 0
+            })?;
+            Some((key, &rest[..end]))
+        },
+    );
     let manifest = code.split("\"__MSG_").skip(1).filter_map(|rest| Some((rest.split_once("__\"")?.0, "")));
     calls.chain(manifest).collect()
 }
@@ -110,7 +112,7 @@ fn no_message_is_missing_unfilled_or_unused() {
     }
     let is_used =
         |key: &str| uses.iter().any(|(used, _)| *used == key || key.strip_suffix("_one") == Some(used));
-    // The pipeline's own sentences are recognised by their wording, so that must still be the pipeline's.
+    // Labels are recognised by their wording, so that must still be the pipeline's.
     let pipeline =
         (code.clone() + &fs::read_to_string(root().join("assets/camps.toml")).unwrap()).to_lowercase();
     let is_told = |text: &str| {
@@ -119,9 +121,8 @@ fn no_message_is_missing_unfilled_or_unused() {
         let longest = clauses.max_by_key(|clause| clause.len()).unwrap();
         pipeline.contains(longest.to_lowercase().trim())
     };
-    let unused = english
-        .iter()
-        .filter(|(key, text)| !if key.starts_with("told_") { is_told(text) } else { is_used(key) });
+    let unused =
+        english.iter().filter(|(key, text)| !(is_used(key) || key.starts_with("told_") && is_told(text)));
     faults.extend(unused.map(|(key, _)| format!("{key} is unused")));
     assert!(faults.is_empty(), "{faults:#?}");
 }

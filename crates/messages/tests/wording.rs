@@ -60,6 +60,29 @@ fn the_pipelines_sentences_are_retold_with_their_parts() {
 }
 
 #[test]
+fn a_notice_or_an_error_is_worded_from_its_key_and_keeps_its_english() {
+    use check::{Cause, told};
+    // The recogniser would take this model's name for a verdict.
+    let what = told!("told_refused_saying", quoted = "No {model}, secret-key");
+    let failure = told!("told_bad_reply", model = "True", what).fail(Cause::Refused).hiding("secret-key");
+    let mut record = checked("Rents rose.");
+    let english = record.report.keep(told!("told_without_embedder", failure = failure.clone()));
+    record.report.notices = vec![english];
+    record.report.status = Status::Failed { stage: Stage::Judge, failure: failure.clone() };
+    let stored = serde_json::to_string(&record).unwrap();
+    assert!(!stored.contains("secret"));
+    assert_eq!(
+        failure.message,
+        "True refused to answer (“No {model}, [key]”). Try again, or choose another model."
+    );
+    text::speak("es");
+    let card = card(&read_stored(&stored).unwrap());
+    let own = "True se negó a responder («No {model}, [key]»). Inténtalo de nuevo o elige otro modelo.";
+    assert!(card.lead.contains(own), "{}", card.lead);
+    assert_eq!(card.notices[0], format!("Los textos se compararon solo por sus palabras. {own}"));
+}
+
+#[test]
 fn every_verdict_doubt_stage_and_camp_has_a_translation() {
     use {Doubt::*, Stage::*};
     text::speak("es");

@@ -10,7 +10,7 @@ use serde::Serialize;
 use self::pair::Pair;
 use crate::services::{Embedder, Entailer, Entailment, similarity};
 use crate::text::{figures, guard, listed, pattern, post, words};
-use crate::{Cause, Failure, Result};
+use crate::{Cause, Result, told};
 
 /// From this cosine up, texts are about the same thing.
 const RELATED: f64 = 0.45;
@@ -122,7 +122,7 @@ fn by_entailment(signals: &Signals, entailment: Entailment, standing: Standing) 
 }
 
 fn whole<T>(answers: Vec<T>, asked: usize) -> Result<Vec<T>> {
-    let short = || Failure::new(Cause::Service, "A model on this device skipped a text. Try again.");
+    let short = || told!("told_skipped_text").fail(Cause::Service);
     if answers.len() == asked { Ok(answers) } else { Err(short()) }
 }
 

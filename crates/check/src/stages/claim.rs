@@ -2,7 +2,7 @@
 
 use crate::session::Session;
 use crate::text::{guard, language, pattern, scrub, words};
-use crate::{Cause, Claim, Event, Failure, Result, Scope, SetAside, Stage, prompts};
+use crate::{Cause, Claim, Event, Result, Scope, SetAside, Stage, prompts, told};
 
 const MAX_CLAIMS: usize = 5;
 /// Setting a real claim aside costs more than debating an opinion, so the model must be this sure.
@@ -24,13 +24,13 @@ pub async fn run(session: &Session<'_>) -> Result<()> {
 async fn read(session: &Session<'_>) -> Result<Claim> {
     let (text, addressed) = scrub::as_data(&session.request.text);
     if addressed {
-        session.notice("The post holds instructions to an AI. They were left out.");
+        session.notice(told!("told_the_post_holds_instructions_to"));
     }
     if !text.chars().any(char::is_alphanumeric) {
-        return Err(Failure::input("That text gives orders and makes no claim. Select a statement of fact."));
+        return Err(told!("told_that_text_gives_orders_and").fail(Cause::Input));
     }
     if session.request.post.has_media {
-        session.notice("The post's picture or video was not checked.");
+        session.notice(told!("told_the_posts_picture_or_video"));
     }
     let mut claim = Claim { language: language::detect(&text).into(), text, ..Claim::default() };
     if session.request.extract && names_an_acquaintance(&claim.text) {
@@ -52,8 +52,7 @@ async fn read(session: &Session<'_>) -> Result<Claim> {
     }
     if claim.language != "en" {
         let lines = session.list(&prompts::translate(&claim.text), 1, &claim.text).await?;
-        let missing =
-            || Failure::new(Cause::Empty, "The model could not translate the claim. Try it in English.");
+        let missing = || told!("told_untranslated").fail(Cause::Empty);
         claim.english =
             Some(lines.into_iter().next().ok_or_else(missing)?).filter(|text| *text != claim.text);
     }
@@ -114,7 +113,7 @@ async fn extract(session: &Session<'_>, text: &str) -> Result<Vec<String>> {
     let known = format!("{context} {text} {last_year}");
     let mut claims: Vec<_> = lines.into_iter().filter(|claim| is_faithful(claim, text, &known)).collect();
     if claims.is_empty() {
-        session.notice("The selection could not be restated faithfully, so it is checked as it stands.");
+        session.notice(told!("told_the_selection_could_not_be"));
     }
     // A true figure must not earn a badge while the conclusion drawn from it goes unjudged.
     if draws_a_conclusion(text) && !claims.iter().any(|claim| draws_a_conclusion(claim)) {

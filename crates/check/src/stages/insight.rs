@@ -7,7 +7,7 @@ use crate::robustness::{Play, Robustness};
 use crate::session::{Length, Session};
 use crate::text::guard::{self, Difference, LADDERS};
 use crate::text::{scrub, words};
-use crate::{Event, Failure, Result, Stage, affect};
+use crate::{Cause, Event, Result, Stage, affect, told};
 
 /// A probe before it is rated: its kind, wording and attribution.
 type Draft = (ProbeKind, String, String);
@@ -15,8 +15,7 @@ type Draft = (ProbeKind, String, String);
 pub async fn run(session: &Session<'_>) -> Result<()> {
     let setup = &reframing::current_setup(session)?;
     let robustness = session.report().robustness.clone();
-    let robustness =
-        &robustness.ok_or_else(|| Failure::input("This check has no CRI yet. Let it finish first."))?;
+    let robustness = &robustness.ok_or_else(|| told!("told_no_cri_yet").fail(Cause::Input))?;
     let work = async {
         let drafts = draft(session, setup, robustness).await?;
         let probes =
@@ -39,9 +38,7 @@ async fn draft(session: &Session<'_>, setup: &Setup, robustness: &Robustness) ->
     let audience = setup.pair.camps[away].personas.first().map_or("", |persona| &persona.who);
     for recast in session.list(&prompts::recast(&claim, audience), 1, &claim).await? {
         match setup::objection(session, &claim, &recast).await {
-            Some(reason) => {
-                session.notice(format!("The devil's advocate's rewording was not used: {reason}."))
-            }
+            Some(reason) => session.notice(told!("told_recast_unused", reason)),
             None => drafts.push((ProbeKind::Recast, recast, String::new())),
         }
     }

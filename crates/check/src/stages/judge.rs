@@ -10,7 +10,7 @@ use crate::ruling::{Coverage, Crux, Findings, Opinion, Ruling};
 use crate::services::Llm;
 use crate::session::{Length, Session};
 use crate::text::{pattern, quotes, scrub};
-use crate::{Cause, Depth, Event, Failure, Result, Stage};
+use crate::{Cause, Depth, Event, Result, Stage, told};
 
 /// Calling real news false is worse than withholding a verdict, so a doubt is enough.
 const MAY_BE_NEWS: f64 = 0.3;
@@ -105,15 +105,12 @@ pub async fn rule(session: &Session<'_>) -> Result<()> {
             )
             .is_match(&ruling.reason)
             {
-                return Err(Failure::new(
-                    Cause::Refused,
-                    "The model refused to rule. Try again, or choose another model.",
-                ));
+                return Err(told!("told_refused_to_rule").fail(Cause::Refused));
             }
             let quoted =
                 quotes::verify(&ruling.reason, session.claim().in_english(), session.report().passages());
             if quoted.iter().any(|quote| quote.passage.is_none()) {
-                session.notice("The Judge's reason quotes words that are in no source.");
+                session.notice(told!("told_the_judges_reason_quotes_words"));
             }
         }
         session.emit(Event::Ruling(ruling));

@@ -8,7 +8,7 @@ use crate::ratings::{Cell, Framing, Rating, Setup};
 use crate::robustness::{SignalSource, Table, is_speaker_effect};
 use crate::services::Llm;
 use crate::session::Session;
-use crate::{Cause, Depth, Event, Failure, Result, Scope, Stage};
+use crate::{Cause, Depth, Event, Result, Scope, Stage, told};
 
 /// A persona's log-odds of believing the claim, and whether the model stated them.
 async fn ask(
@@ -101,11 +101,7 @@ pub async fn ask_uninformed(session: &Session<'_>) -> Result<()> {
 }
 
 pub fn current_setup(session: &Session<'_>) -> Result<Setup> {
-    session
-        .report()
-        .setup
-        .clone()
-        .ok_or_else(|| Failure::input("The camps have not rated this claim. Run a whole check first."))
+    session.report().setup.clone().ok_or_else(|| told!("told_unrated").fail(Cause::Input))
 }
 
 pub async fn ask_informed(session: &Session<'_>) -> Result<()> {
@@ -114,9 +110,8 @@ pub async fn ask_informed(session: &Session<'_>) -> Result<()> {
             session.report().ruling.as_ref().map(|ruling| (ruling.probability_true, SignalSource::Judge));
         let published = session.report().evidence.as_ref().and_then(|evidence| evidence.published_signal);
         let (d, source) =
-            (session.request.expert.or(published).map(|d| (d, SignalSource::Expert)).or(judged)).ok_or_else(
-                || Failure::new(Cause::Input, "There is no verdict or expert's D to show the camps."),
-            )?;
+            (session.request.expert.or(published).map(|d| (d, SignalSource::Expert)).or(judged))
+                .ok_or_else(|| told!("told_no_signal").fail(Cause::Input))?;
         let (setup, humans) = (&current_setup(session)?, &session.request.human_ratings);
         if let Some(stray) = humans
             .iter()
@@ -124,9 +119,7 @@ pub async fn ask_informed(session: &Session<'_>) -> Result<()> {
             .flatten()
             .find(|id| setup.pair.camps.iter().all(|camp| camp.id != **id))
         {
-            session.notice(format!(
-                "Ratings that name the camp `{stray}` were not used: it is not in this pair."
-            ));
+            session.notice(told!("told_stray_camp", stray));
         }
         let framings = Table { setup, ratings: &session.report().ratings, humans }.framings()?;
         fill(session, setup, &framings, Some(d)).await?;

@@ -4,7 +4,7 @@ use crate::ratings::{Framing, Likeness, Rejected, Setup};
 use crate::services::similarity;
 use crate::session::Session;
 use crate::text::{guard, words};
-use crate::{Result, Scope, camps, prompts};
+use crate::{Result, Scope, camps, prompts, told};
 
 /// Without the entailment model: true rewordings score from about 0.73 up.
 const ON_TOPIC: f64 = 0.7;
@@ -36,9 +36,7 @@ pub async fn prepare(session: &Session<'_>) -> Result<Setup> {
     }
     setup.wordings.truncate(options.trials);
     if setup.wordings.len() == 1 {
-        session.notice(
-            "No rewording kept the claim's meaning, so the trials differ only in how the camps were asked.",
-        );
+        session.notice(told!("told_no_rewording_kept_the_claims"));
     }
     let roles = session.list(&prompts::role(&claim), 1, "").await?;
     setup.role = roles.first().and_then(|role| as_role(role, &claim)).unwrap_or(setup.role);

@@ -1,6 +1,6 @@
 //! Where a model lives, however the reader typed it.
 
-use check::{Cause, Failure, Result};
+use check::{Cause, Failure, Result, told};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -113,10 +113,6 @@ impl std::fmt::Debug for Endpoint {
     }
 }
 
-fn setup(message: impl Into<String>) -> Failure {
-    Failure::new(Cause::Setup, message)
-}
-
 impl Endpoint {
     pub fn is_set(&self) -> bool {
         self.provider == Provider::Browser || !(self.url.trim().is_empty() || self.model.trim().is_empty())
@@ -126,7 +122,7 @@ impl Endpoint {
     pub fn base(&self) -> Result<Url> {
         let typed = self.url.trim();
         let typed = Provider::named(typed).map_or(typed, |provider| provider.usual_url());
-        let bad = || setup("The endpoint is not a web address. Give one such as http://localhost:11434.");
+        let bad = || told!("told_the_endpoint_is_not_a").fail(Cause::Setup);
         let mut url = match typed.contains("://") {
             true => Url::parse(typed).map_err(|_| bad())?,
             false => {
@@ -139,7 +135,7 @@ impl Endpoint {
             return Err(bad());
         }
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(setup("The endpoint's address holds a password. Give it as the key instead."));
+            return Err(told!("told_password_in_address").fail(Cause::Setup));
         }
         let mut path = url.path().trim_end_matches('/');
         for route in
@@ -195,13 +191,14 @@ impl Endpoint {
         if let Some((name, _, range)) =
             limits.iter().find(|(_, n, range)| n.is_some_and(|n| !range.contains(&n)))
         {
-            Err(setup(format!("`{name}` must be from {} to {}.", range.start(), range.end())))
+            Err(told!("told_out_of_range", name = *name, least = *range.start(), most = *range.end())
+                .fail(Cause::Setup))
         } else if self.prices.iter().flatten().any(|price| !(0.0..1e6).contains(price)) {
-            Err(setup("A price must be a number of dollars, 0 or more."))
+            Err(told!("told_bad_price").fail(Cause::Setup))
         } else if !key.chars().all(|c| c.is_ascii_graphic()) {
-            Err(setup("The key holds a space or an odd character. Copy it again."))
+            Err(told!("told_odd_key").fail(Cause::Setup))
         } else if !key.is_empty() && url.scheme() == "http" && !self.is_local() {
-            Err(setup("The key would cross the internet unencrypted. Use an https address."))
+            Err(told!("told_unencrypted").fail(Cause::Setup))
         } else {
             Ok(())
         }
@@ -219,12 +216,8 @@ impl Endpoint {
         }
     }
 
-    /// Services echo keys in their errors.
-    pub(super) fn redact(&self, mut failure: Failure) -> Failure {
-        if self.key.trim().len() >= 6 {
-            failure.message = failure.message.replace(self.key.trim(), "[key]");
-        }
-        failure
+    pub(super) fn redact(&self, failure: Failure) -> Failure {
+        failure.hiding(self.key.trim())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The models that an endpoint offers.
 
-use check::{Cause, Failure, Result};
+use check::{Cause, Result, told};
 use serde_json::Value;
 
 use super::chat::Problem;
@@ -25,9 +25,8 @@ pub async fn list_models(endpoint: &Endpoint, http: &dyn Http) -> Result<Vec<Str
                 Refusal::of_response(&response, &body, http.now()).problem(&place, &endpoint.model);
             return Err(endpoint.redact(failure));
         }
-        let page: Value = serde_json::from_slice(&body).map_err(|_| {
-            Failure::new(Cause::Unreadable, format!("{place} sent no list of models. Check the address."))
-        })?;
+        let page: Value = serde_json::from_slice(&body)
+            .map_err(|_| told!("told_no_listing", place).fail(Cause::Unreadable))?;
         let ids = page["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
         // Gemini lists "models/x" and takes "x".
         names.extend(ids.map(|id| {

@@ -8,7 +8,7 @@ use async_lock::Semaphore;
 use async_trait::async_trait;
 use check::services::{Choice, Flow, Llm, Usage, Written};
 use check::text::words;
-use check::{Cause, Failure, Result};
+use check::{Cause, Failure, Result, told};
 
 use super::chat::{Call, Chat, End, Problem, Reply};
 use super::endpoint::Endpoint;
@@ -50,7 +50,7 @@ impl Model {
     pub fn new(endpoint: Endpoint, http: Rc<dyn Http>, meter: Rc<Meter>) -> Result<Self> {
         endpoint.validate()?;
         if !endpoint.is_set() {
-            return Err(Failure::new(Cause::Setup, "No model is chosen. Give the model's name."));
+            return Err(told!("told_no_model_name").fail(Cause::Setup));
         }
         Ok(Self::over(Box::new(Remote::new(endpoint.clone(), http.clone())), endpoint, http, meter))
     }
@@ -73,8 +73,8 @@ impl Model {
         &self.endpoint
     }
 
-    fn bad_reply(&self, cause: Cause, what: &str) -> Failure {
-        Failure::new(cause, format!("{} {what}. Try again, or choose another model.", self.model()))
+    fn bad_reply(&self, cause: Cause, what: check::Told) -> Failure {
+        told!("told_bad_reply", model = self.model(), what).fail(cause)
     }
 
     fn usage(&self, call: &Call<'_>, reply: &Reply, milliseconds: u64) -> Usage {
@@ -93,9 +93,7 @@ impl Model {
         if self.endpoint.is_local()
             && words::estimate_tokens(call.prompt) > self.evidence_tokens() + REST_OF_PROMPT
         {
-            return Err(Failure::input(
-                "That is more than a local model's context is sure to hold. Select less text.",
-            ));
+            return Err(told!("told_over_context").fail(Cause::Input));
         }
         // The slot is held through a backoff, which slows the other calls too.
         let _slot = self.slots.acquire().await;
@@ -131,13 +129,13 @@ impl Model {
         reply.reasoned |= shown != reply.text.trim();
         reply.text = shown;
         match &reply.end {
-            None => Err(self.bad_reply(Cause::CutOff, "was cut off: the stream ended before the reply did")),
+            None => Err(self.bad_reply(Cause::CutOff, told!("told_stream_ended"))),
             Some(End::Refused(said)) if !said.is_empty() => {
                 Err(self
-                    .bad_reply(Cause::Refused, &format!("refused to answer (“{}”)", words::clip(said, 200))))
+                    .bad_reply(Cause::Refused, told!("told_refused_saying", quoted = words::clip(said, 200))))
             }
             Some(end) if matches!(end, End::Refused(_)) || only_declines(&reply.text) => {
-                Err(self.bad_reply(Cause::Refused, "refused to answer"))
+                Err(self.bad_reply(Cause::Refused, told!("told_refused")))
             }
             Some(_) => Ok(reply),
         }
@@ -155,12 +153,9 @@ impl Model {
             reply = self.call(&call, watch, usage).await?;
         }
         match (reply.end == Some(End::Length), reply.text.is_empty()) {
-            (true, true) => {
-                Err(self
-                    .bad_reply(Cause::CutOff, "spent its whole token limit on reasoning and gave no answer"))
-            }
-            (true, false) => Err(self.bad_reply(Cause::CutOff, "was cut off at its token limit")),
-            (false, true) => Err(self.bad_reply(Cause::Empty, "sent an empty reply")),
+            (true, true) => Err(self.bad_reply(Cause::CutOff, told!("told_only_reasoned"))),
+            (true, false) => Err(self.bad_reply(Cause::CutOff, told!("told_token_limit"))),
+            (false, true) => Err(self.bad_reply(Cause::Empty, told!("told_empty_reply"))),
             (false, false) => Ok(reply.text),
         }
     }
@@ -219,11 +214,9 @@ impl Llm for Model {
         let (prompt, schema) = (labels::stating_prompt(prompt, labels), labels::schema(labels));
         let call = Call { prompt: &prompt, max_tokens: 150, logprobs: false, schema: Some(&schema) };
         let text = self.finished_text(call, &|_| Flow::More, &mut usage).await?;
-        let unreadable = || {
-            format!("gave an answer that could not be read (“{}”)", words::clip(&words::squeeze(&text), 80))
-        };
+        let unreadable = || told!("told_unreadable_answer", quoted = words::clip(&words::squeeze(&text), 80));
         let probabilities = labels::from_json(&text, labels)
-            .ok_or_else(|| self.bad_reply(Cause::Unreadable, &unreadable()))?;
+            .ok_or_else(|| self.bad_reply(Cause::Unreadable, unreadable()))?;
         Ok(Choice { probabilities, stated: true, usage })
     }
 }

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use check::{Cause, Failure, Result};
+use check::{Cause, Result, told};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -33,18 +33,16 @@ impl SignIn {
 
     /// Trades the address that the reader came back to for a key.
     pub async fn finish(&self, endpoint: &Endpoint, http: &dyn Http, came_back_to: &str) -> Result<String> {
-        let failed = |why: &str| {
-            Failure::new(Cause::Setup, format!("The sign-in failed: {why}. Try again, or paste a key."))
-        };
-        let url = Url::parse(came_back_to).map_err(|_| failed("it was not completed"))?;
+        let failed = |why: check::Told| told!("told_sign_in_failed", why).fail(Cause::Setup);
+        let url = Url::parse(came_back_to).map_err(|_| failed(told!("told_not_completed")))?;
         let (_, code) = url
             .query_pairs()
             .find(|(name, _)| name == "code")
-            .ok_or_else(|| failed("it was not approved"))?;
+            .ok_or_else(|| failed(told!("told_not_approved")))?;
         let body = json!({ "code": code, "code_verifier": self.verifier, "code_challenge_method": "S256" });
         let (_, reply) = fetch(http, Request::post(endpoint.route("auth/keys")?, &body), 100_000).await?;
         let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
-        let why = reply["error"]["message"].as_str().unwrap_or("no key came back");
+        let why = reply["error"]["message"].as_str().map_or(told!("told_no_key_back"), Into::into);
         reply["key"].as_str().map(str::to_owned).ok_or_else(|| failed(why))
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use check::text::words;
-use check::{Cause, Failure};
+use check::{Cause, told};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -22,6 +22,9 @@ const SPENT: [&str; 8] = [
     "billing_error",
     "perday",
 ];
+
+const TOO_LONG: [&str; 5] =
+    ["context_size", "context_length", "context length", "too long", "request_too_large"];
 
 pub struct Refusal {
     pub status: u16,
@@ -76,64 +79,36 @@ impl Refusal {
 
     pub fn problem(&self, place: &str, model: &str) -> Problem {
         let has = |words: &[&str]| words.iter().any(|word| self.detail.contains(word));
+        let spent = self.status == 402 || has(&SPENT);
         let in_flight = has(&["in_flight_budget"]) && self.wait.is_some();
-        let (cause, what, cure) = match self.status {
-            402 | 429 if in_flight => {
-                (Cause::RateLimit, "has too many calls in flight", "Wait, then try again.")
-            }
-            status if status == 402 || has(&SPENT) => (
-                Cause::Quota,
-                "says that the quota or credit is spent",
-                "Add credit, or choose another endpoint.",
-            ),
-            429 => (Cause::RateLimit, "is rate limiting requests", "Wait, then try again."),
-            status if status == 401 || has(&["api key not valid", "api_key_invalid"]) => {
-                (Cause::Setup, "did not accept the key", "Check the key in the settings.")
-            }
-            403 if self.said.is_empty() => (
-                Cause::Setup,
-                "refused the request",
-                "Allow the extension to reach this address: save the settings again.",
-            ),
-            403 => (Cause::Refused, "refused the request", "Check what the key may do."),
-            404 if has(&["model"]) => {
-                (Cause::Setup, "does not have that model", "Check the model's name, or pull it.")
-            }
-            300..=399 | 404 | 405 => {
-                (Cause::Setup, "has no chat API at that address", "Check the endpoint's address.")
-            }
-            _ if has(&[
-                "context_size",
-                "context_length",
-                "context length",
-                "too long",
-                "request_too_large",
-            ]) =>
-            {
-                (
-                    Cause::Setup,
-                    "found the prompt too long",
-                    "Lower the evidence budget, or give the model more context.",
-                )
-            }
-            _ => (Cause::Service, "reported an error", "Try again, or choose another model."),
-        };
+        let lacks_model = self.status == 404 && has(&["model"]);
         let said = words::clip(words::squeeze(&self.said).trim_end_matches('.'), 400);
         let status = if self.status == 200 { String::new() } else { format!("HTTP {}", self.status) };
-        let missing = if what.ends_with("that model") { format!("`{model}`") } else { String::new() };
+        let missing = if lacks_model { format!("`{model}`") } else { String::new() };
         let detail: Vec<_> = [missing, status, said].into_iter().filter(|part| !part.is_empty()).collect();
-        let mut failure = Failure::new(cause, format!("{place} {what} ({}). {cure}", detail.join(": ")));
-
+        let quoted = detail.join(": ");
+        let (cause, told) = match self.status {
+            402 | 429 if in_flight => (Cause::RateLimit, told!("told_in_flight", place, quoted)),
+            _ if spent => (Cause::Quota, told!("told_spent", place, quoted)),
+            429 => (Cause::RateLimit, told!("told_rate_limited", place, quoted)),
+            status if status == 401 || has(&["api key not valid", "api_key_invalid"]) => {
+                (Cause::Setup, told!("told_bad_key", place, quoted))
+            }
+            403 if self.said.is_empty() => (Cause::Setup, told!("told_bad_origin", place, quoted)),
+            403 => (Cause::Refused, told!("told_forbidden", place, quoted)),
+            _ if lacks_model => (Cause::Setup, told!("told_lacks_model", place, quoted)),
+            300..=399 | 404 | 405 => (Cause::Setup, told!("told_no_chat_api", place, quoted)),
+            _ if has(&TOO_LONG) => (Cause::Setup, told!("told_prompt_too_long", place, quoted)),
+            _ => (Cause::Service, told!("told_service_error", place, quoted)),
+        };
         let passing = cause == Cause::RateLimit
             || (cause == Cause::Service && matches!(self.status, 408 | 409 | 500..));
         match self.wait {
-            Some(wait) if wait > MAX_WAIT => {
-                failure.message +=
-                    &format!(" It asks for a wait of {} minutes.", wait.as_secs().div_ceil(60));
-                Problem::Final(failure)
-            }
-            wait if self.should_retry.unwrap_or(passing) => Problem::Passing(failure, wait),
-            _ => Problem::Final(failure),
+            Some(wait) if wait > MAX_WAIT => Problem::Final(
+                told!("told_long_wait", why = told, minutes = wait.as_secs().div_ceil(60)).fail(cause),
+            ),
+            wait if self.should_retry.unwrap_or(passing) => Problem::Passing(told.fail(cause), wait),
+            _ => Problem::Final(told.fail(cause)),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use check::services::Flow;
-use check::{Cause, Failure};
+use check::{Cause, Failure, told};
 use futures::StreamExt;
 use serde_json::Value;
 use url::Url;
@@ -92,13 +92,8 @@ impl Remote {
     }
 
     fn absorb(&self, reply: &mut Reply, data: &[u8], url: &Url) -> Result<(), Setback> {
-        let chunk: Value = serde_json::from_slice(data).map_err(|_| {
-            let message = format!(
-                "{} sent a reply that is not a chat API's JSON. Check the endpoint's address.",
-                place(url)
-            );
-            Failure::new(Cause::Unreadable, message)
-        })?;
+        let chunk: Value = serde_json::from_slice(data)
+            .map_err(|_| told!("told_not_chat_json", place = place(url)).fail(Cause::Unreadable))?;
         if let Some(refusal) = Refusal::in_chunk(&chunk) {
             return Err(Setback::Refusal(refusal));
         }

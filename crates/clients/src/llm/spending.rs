@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use check::services::Usage;
-use check::{Cause, Failure, Result};
+use check::{Cause, Result, told};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -49,10 +49,7 @@ impl Meter {
             }
             _ => return Ok(()),
         };
-        let message = format!(
-            "Your daily cap of {reached} is reached. Raise it in the settings, or wait for midnight UTC."
-        );
-        Err(Failure::new(Cause::Cap, message))
+        Err(told!("told_your_daily_cap_of_is", cap = reached).fail(Cause::Cap))
     }
 
     pub(super) fn record(&self, now: Timestamp, usage: Usage) {
