@@ -3,6 +3,7 @@
 use std::ops::AddAssign;
 
 use async_trait::async_trait;
+use futures::{StreamExt, TryStreamExt, stream};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +96,13 @@ pub trait Llm {
 
     /// Asks a question whose answer is one of `labels`: single lower-case words with distinct beginnings.
     async fn choose(&self, prompt: &str, labels: &[&str]) -> Result<Choice>;
+
+    /// One answer for each prompt and its labels. A model that only states its probabilities may give
+    /// them all in one call, whose usage is then on the first.
+    async fn choose_all(&self, questions: &[(String, &[&str])]) -> Result<Vec<Choice>> {
+        let each = questions.iter().map(|(prompt, labels)| self.choose(prompt, labels));
+        stream::iter(each).buffered(self.parallel().max(1)).try_collect().await
+    }
 }
 
 #[async_trait(?Send)]

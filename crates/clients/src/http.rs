@@ -64,6 +64,16 @@ impl Response {
         (200..300).contains(&self.status)
     }
 
+    /// How long the service asks to be left alone.
+    pub(crate) fn wait(&self, now: Timestamp) -> Option<Duration> {
+        let number = |name| self.header(name)?.trim().parse::<f64>().ok();
+        let date =
+            || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(self.header("retry-after")?).ok();
+        let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
+        let seconds = seconds.or_else(|| date().map(|date| date.duration_since(now).as_secs_f64()))?;
+        Duration::try_from_secs_f64(seconds.max(0.0)).ok()
+    }
+
     pub async fn bytes(&mut self, limit: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         while let Some(chunk) = self.body.next().await {

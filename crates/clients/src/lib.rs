@@ -7,3 +7,4 @@ pub mod llm;
 pub mod loopback;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod native;
+mod pace;

@@ -53,6 +53,58 @@ async fn wikipedia_loosens_an_empty_search_and_reads_its_best_articles() {
     assert_eq!(rig.hosts.borrow()[0], "de.wikipedia.org");
 }
 
+/// Five articles for any search. Each query's share all but one with the query before.
+fn encyclopedia() -> Rc<Rig> {
+    Rig::over(Server::start(|heard, _| {
+        let url = url::Url::parse(&format!("http://wiki.example{}", heard.target)).unwrap();
+        let number =
+            |name| url.query_pairs().find(|(key, _)| key == name).map(|(_, n)| n.parse::<u32>().unwrap());
+        let lead = |id| json!({ "pageid": id, "index": id, "title": format!("T{id}"), "extract": "Lead." });
+        let extract = "Lead.\n\n\n== Life ==\nBody.\n== See also ==\n=== Lists ===\nOther things";
+        let pages = match number("gsrsearch") {
+            Some(first) => (first..first + 5).rev().map(lead).collect(),
+            None => vec![json!({ "pageid": number("pageids"), "extract": extract })],
+        };
+        json(200, &json!({ "query": { "pages": pages } }))
+    }))
+}
+
+async fn ask_each(sources: &Sources, rig: &Rc<Rig>, queries: u32) -> Vec<Vec<Document>> {
+    let searches = sources.searches(&(rig.clone() as Rc<dyn Http>)).unwrap();
+    let query = |n: u32| Query { terms: n.to_string(), language: "en".into(), against: false };
+    let queries: Vec<_> = (0..queries).map(query).collect();
+    futures::future::try_join_all(queries.iter().map(|query| searches[0].search(query))).await.unwrap()
+}
+
+#[tokio::test]
+async fn articles_come_whole_in_rank_order_and_none_is_fetched_twice() {
+    let mirror = Sources { wikipedia_url: "https://wiki.example/api.php".into(), ..Sources::default() };
+    let rig = encyclopedia();
+    let found = ask_each(&mirror, &rig, 3).await;
+    assert_eq!(found[2].iter().map(|page| &*page.title).collect::<Vec<_>>(), ["T2", "T3", "T4", "T5", "T6"]);
+    assert!(found.iter().flatten().all(|page| page.text == "Lead.\nBody."));
+    assert_eq!(rig.server.heard().len(), 3 + 7);
+}
+
+#[tokio::test]
+async fn without_a_contact_wikipedia_hears_ten_requests_a_minute() {
+    let rig = encyclopedia();
+    ask_each(&Sources::default(), &rig, 5).await;
+    assert!(rig.pauses.borrow().is_empty() && (6..=10).contains(&rig.server.heard().len()));
+    ask_each(&Sources::default(), &rig, 5).await;
+    assert_eq!(*rig.pauses.borrow(), [61.0]);
+}
+
+#[tokio::test]
+async fn a_search_waits_as_long_as_it_is_asked_to_and_gdelt_five_seconds_between_calls() {
+    let replies = [response(429, "retry-after: 39\r\n", ""), json(200, &json!({}))];
+    let (found, rig) = search(&Sources::default(), &replies).await;
+    assert_eq!((found.unwrap(), rig.pauses.take()), (vec![], vec![39.0]));
+    let rig = Rig::new(&replies[1..]);
+    ask_each(&only(|sources| sources.gdelt = true), &rig, 3).await;
+    assert_eq!(*rig.pauses.borrow(), [5.0, 5.0]);
+}
+
 #[tokio::test]
 async fn fact_checks_are_read_across_pages() {
     let review = json!({ "publisher": { "name": "Checkers" }, "url": "https://checks.example.org/1", "textualRating": "False", "reviewDate": "2025-10-08T11:00:00Z" });
@@ -117,6 +169,11 @@ async fn a_services_error_names_the_cure_and_hides_the_key() {
             only(|s| s.searxng_url = "http://localhost".into()),
             response(403, HTML, "<h1>Forbidden"),
             "search.formats",
+        ),
+        (
+            only(|s| s.searxng_url = "http://localhost".into()),
+            response(429, HTML, "Too Many Requests"),
+            "server.limiter",
         ),
         (
             only(|s| s.google_key = "secret".into()),

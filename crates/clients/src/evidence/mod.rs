@@ -5,11 +5,12 @@ mod dates;
 mod html;
 mod pages;
 mod services;
+mod wikipedia;
 
 use std::rc::Rc;
 
 use check::services::Search;
-use check::{Cause, Failure, Result};
+use check::{Cause, Result, told};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -21,6 +22,14 @@ pub use services::{Service, WebSearch};
 use crate::http::Http;
 
 pub const USER_AGENT: &str = concat!("Crucible/", env!("CARGO_PKG_VERSION"), " (claim checker)");
+
+/// How Wikimedia can reach whoever runs this: an email or web address, given at run time or to the build.
+pub fn contact() -> Option<String> {
+    let given =
+        std::env::var("CRUCIBLE_CONTACT").ok().or(option_env!("CRUCIBLE_CONTACT").map(str::to_owned))?;
+    let is_address = given.contains(['@', '/']) && given.trim().chars().all(|c| c.is_ascii_graphic());
+    is_address.then(|| given.trim().to_owned())
+}
 
 /// Which sources a check may ask. A service is on when its key or address is set.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -83,8 +92,7 @@ impl Sources {
         let usable = |(_, service, url, key): (bool, Service, &str, &str)| {
             if !Url::parse(&url.replace("{language}", "en")).is_ok_and(|url| url.scheme().starts_with("http"))
             {
-                let message = format!("{}'s address must start with http:// or https://.", service.name());
-                return Err(Failure::new(Cause::Setup, message));
+                return Err(told!("told_bad_source_address", source = service.name()).fail(Cause::Setup));
             }
             Ok((service, url.to_owned(), key.to_owned()))
         };
@@ -92,8 +100,13 @@ impl Sources {
     }
 
     pub fn searches(&self, http: &Rc<dyn Http>) -> Result<Vec<Box<dyn Search>>> {
-        let search = |(service, url, key)| {
-            Box::new(WebSearch { service, url, key, http: http.clone() }) as Box<dyn Search>
+        let search = |(service, url, key)| -> Box<dyn Search> {
+            let api = WebSearch { service, url, key, http: http.clone() };
+            if service == Service::Wikipedia {
+                Box::new(wikipedia::Wikipedia::new(api))
+            } else {
+                Box::new(api)
+            }
         };
         Ok(self.enabled()?.into_iter().map(search).collect())
     }

@@ -6,16 +6,19 @@ use std::time::Duration;
 use async_trait::async_trait;
 use check::services::{Document, Query, Review, Search};
 use check::text::words;
-use check::{Cause, Failure, Result};
+use check::{Cause, Failure, Result, told};
 use serde_json::Value;
 use url::Url;
 
-use super::{USER_AGENT, html, parse_date};
+use super::wikipedia::{self, Wikipedia};
+use super::{USER_AGENT, contact, html, parse_date};
 use crate::http::{Http, Request, fetch};
+use crate::pace::{Limit, Pace};
 
 const MAX_REPLY_BYTES: usize = 4_000_000;
-/// Wikipedia gives one whole article a request, so only the best hits are read past their lead.
-const WHOLE_ARTICLES: usize = 2;
+/// Wikipedia asks for waits of up to 39 s.
+const MAX_WAIT: Duration = Duration::from_secs(60);
+const GDELT: Limit = Limit { calls: 1, within: Duration::from_secs(5) };
 const FACT_CHECK_PAGES: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +42,7 @@ impl Service {
     }
 }
 
+#[derive(Clone)]
 pub struct WebSearch {
     pub service: Service,
     pub url: String,
@@ -46,16 +50,16 @@ pub struct WebSearch {
     pub http: Rc<dyn Http>,
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
 /// A search hit whose page has not been read.
-fn hit(url: &Value, title: &Value, snippet: &Value, date: &Value) -> Option<Document> {
+pub(super) fn hit(url: &Value, title: &Value, snippet: &Value, date: &Value) -> Option<Document> {
     Some(Document {
         publisher: check::evidence::host(url.as_str()?)?,
         url: Some(text(url)),
@@ -69,38 +73,79 @@ fn hit(url: &Value, title: &Value, snippet: &Value, date: &Value) -> Option<Docu
 
 impl WebSearch {
     fn failure(&self, status: u16, said: &str) -> Failure {
-        let (cause, advice) = match (self.service, status) {
-            (_, 429) => (Cause::RateLimit, "It is rate limiting requests, or its quota is spent"),
-            (Service::Searxng, 403) => (Cause::Setup, "Add `json` to `search.formats` in its settings.yml"),
-            (Service::FactCheck | Service::Brave, 400..=403 | 422) => (Cause::Setup, "Check its key"),
-            _ => (Cause::Service, "It could not answer"),
-        };
         let said = if self.key.is_empty() { said.to_owned() } else { said.replace(&self.key, "[key]") };
-        let said = if said.is_empty() || said.starts_with('<') {
-            String::new()
-        } else {
-            format!(": {}", words::clip(&said, 160))
+        let quoted = match words::clip(&said, 160) {
+            said if said.is_empty() || said.starts_with('<') => format!("HTTP {status}"),
+            said => format!("HTTP {status}: {said}"),
         };
-        Failure::new(cause, format!("{advice} (HTTP {status}{said})."))
+        match (self.service, status) {
+            (Service::Searxng, 429) => told!("told_searxng_limiter", quoted).fail(Cause::Setup),
+            (Service::Searxng, 403) => told!("told_searxng_json", quoted).fail(Cause::Setup),
+            (Service::Wikipedia, 403 | 429) if !wikipedia::is_identified() => {
+                told!("told_wikipedia_contact", quoted).fail(Cause::RateLimit)
+            }
+            (_, 429) => told!("told_source_limited", quoted).fail(Cause::RateLimit),
+            (Service::FactCheck | Service::Brave, 400..=403 | 422) => {
+                told!("told_source_key", quoted).fail(Cause::Setup)
+            }
+            _ => told!("told_source_failed", quoted).fail(Cause::Service),
+        }
     }
 
-    async fn get(&self, language: &str, parameters: &[(&str, &str)]) -> Result<Value> {
-        let url = Url::parse_with_params(&self.url.replace("{language}", language), parameters)
-            .map_err(|_| Failure::new(Cause::Setup, "Its address is not valid."))?;
-        let request = match self.service {
-            Service::Wikipedia => Request::get(url).header("api-user-agent", USER_AGENT),
-            Service::Brave => Request::get(url)
-                .header("x-subscription-token", &self.key)
-                .header("accept", "application/json"),
-            _ => Request::get(url),
-        };
-        let (mut response, mut body) = fetch(&*self.http, request.clone(), MAX_REPLY_BYTES).await?;
-        // Free plans take one request a second or so.
-        let wait = response.header("retry-after").map_or(Some(1), |seconds| seconds.trim().parse().ok());
-        if let Some(seconds) = wait.filter(|seconds| response.status == 429 && *seconds <= 10) {
-            self.http.sleep(Duration::from_secs(seconds)).await;
-            (response, body) = fetch(&*self.http, request, MAX_REPLY_BYTES).await?;
+    pub(super) fn is_wikimedia(&self) -> bool {
+        check::evidence::on_domain(&self.url.replace("{language}", "en"), ["wikipedia.org"])
+    }
+
+    pub(super) fn pace(&self) -> Rc<Pace> {
+        match self.service {
+            Service::Gdelt => Pace::of(&self.url, Some(GDELT)),
+            _ if self.is_wikimedia() => Pace::of("wikipedia.org", Some(wikipedia::limit())),
+            _ => Pace::of(&self.url, None),
         }
+    }
+
+    /// A request that is turned away or fails is sent once more.
+    pub(super) async fn get(&self, language: &str, parameters: &[(&str, &str)]) -> Result<Value> {
+        let url = Url::parse_with_params(&self.url.replace("{language}", language), parameters)
+            .map_err(|_| told!("told_bad_source_address", source = self.service.name()).fail(Cause::Setup))?;
+        let mut request = Request::get(url);
+        match self.service {
+            Service::Wikipedia => {
+                let agent = contact()
+                    .map_or(USER_AGENT.into(), |contact| USER_AGENT.replace(')', &format!("; {contact})")));
+                // A browser keeps `user-agent` for itself.
+                request
+                    .headers
+                    .extend(cfg!(not(target_arch = "wasm32")).then(|| ("user-agent", agent.clone())));
+                request.headers.push(("api-user-agent", agent));
+            }
+            Service::Brave => {
+                request =
+                    request.header("x-subscription-token", &self.key).header("accept", "application/json");
+            }
+            _ => {}
+        }
+        let (http, pace) = (&*self.http, self.pace());
+        let send = async |wait| {
+            pace.turn(http, wait).await;
+            fetch(http, request.clone(), MAX_REPLY_BYTES).await
+        };
+        let first = send(Duration::ZERO).await;
+        let usual = if self.service == Service::Gdelt { GDELT.within } else { Duration::from_secs(1) };
+        let wait = match &first {
+            Ok((response, _)) if matches!(response.status, 429 | 500..) => {
+                Some(response.wait(http.now()).unwrap_or(usual))
+            }
+            Err(failure) if failure.cause == Cause::CutOff => Some(usual),
+            _ => None,
+        };
+        let (response, body) = match wait.filter(|wait| *wait <= MAX_WAIT) {
+            Some(wait) => {
+                pace.refused();
+                send(wait).await?
+            }
+            None => first?,
+        };
         match serde_json::from_slice::<Value>(&body) {
             Ok(reply) if response.is_success() && reply["error"].is_null() => Ok(reply),
             Ok(reply) => {
@@ -111,64 +156,6 @@ impl WebSearch {
             }
             Err(_) => Err(self.failure(response.status, String::from_utf8_lossy(&body).trim())),
         }
-    }
-
-    async fn wikipedia_pages(&self, language: &str, parameters: &[(&str, &str)]) -> Result<Vec<Value>> {
-        let common = [
-            ("action", "query"),
-            ("format", "json"),
-            ("formatversion", "2"),
-            ("origin", "*"),
-            ("explaintext", "1"),
-            ("exsectionformat", "plain"),
-        ];
-        let reply = self.get(language, &[&common, parameters].concat()).await?;
-        let mut pages: Vec<_> = items(&reply["query"]["pages"]).cloned().collect();
-        pages.sort_by_key(|page| page["index"].as_u64());
-        Ok(pages)
-    }
-
-    async fn wikipedia(&self, query: &Query) -> Result<Vec<Document>> {
-        let search = async |terms: &str| {
-            let parameters = [
-                ("generator", "search"),
-                ("gsrsearch", terms),
-                ("gsrlimit", "4"),
-                ("prop", "extracts|info|revisions"),
-                ("inprop", "url"),
-                ("rvprop", "timestamp"),
-                ("exintro", "1"),
-            ];
-            self.wikipedia_pages(&query.language, &parameters).await
-        };
-        let mut pages = search(&query.terms).await?;
-        // Every term must be in an article, which a false claim's often are not.
-        if pages.is_empty() && !query.against {
-            pages = search(&query.terms.replace(' ', " OR ")).await?;
-        }
-        for page in pages.iter_mut().filter(|page| page.is_object()).take(if query.against {
-            1
-        } else {
-            WHOLE_ARTICLES
-        }) {
-            let id = page["pageid"].to_string();
-            let whole =
-                self.wikipedia_pages(&query.language, &[("pageids", &id), ("prop", "extracts")]).await;
-            // The lead is still good evidence if the rest cannot be had.
-            if let Some(extract) = whole.iter().flatten().find_map(|whole| whole["extract"].as_str()) {
-                page["extract"] = extract.into();
-            }
-        }
-        let article = |page: &Value| Document {
-            url: page["fullurl"].as_str().map(str::to_owned),
-            title: text(&page["title"]),
-            publisher: "Wikipedia".into(),
-            date: parse_date(&text(&page["revisions"][0]["timestamp"])),
-            living: true,
-            text: text(&page["extract"]),
-            ..Document::default()
-        };
-        Ok(pages.iter().map(article).collect())
     }
 
     async fn gdelt(&self, query: &Query) -> Result<Vec<Document>> {
@@ -242,7 +229,7 @@ impl Search for WebSearch {
 
     async fn search(&self, query: &Query) -> Result<Vec<Document>> {
         match self.service {
-            Service::Wikipedia => self.wikipedia(query).await,
+            Service::Wikipedia => Wikipedia::new(self.clone()).search(query).await,
             // GDELT takes one request in five seconds, and fact-checks cover both sides already.
             Service::Gdelt | Service::FactCheck if query.against => Ok(Vec::new()),
             Service::Gdelt => self.gdelt(query).await,

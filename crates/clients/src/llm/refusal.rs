@@ -36,15 +36,6 @@ pub struct Refusal {
     should_retry: Option<bool>,
 }
 
-fn wait(response: &Response, now: Timestamp) -> Option<Duration> {
-    let number = |name| response.header(name)?.trim().parse::<f64>().ok();
-    let date =
-        || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(response.header("retry-after")?).ok();
-    let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
-    let seconds = seconds.or_else(|| date().map(|date| date.duration_since(now).as_secs_f64()))?;
-    Duration::try_from_secs_f64(seconds.max(0.0)).ok()
-}
-
 impl Refusal {
     pub fn of_response(response: &Response, body: &[u8], now: Timestamp) -> Self {
         let text = String::from_utf8_lossy(body);
@@ -56,7 +47,7 @@ impl Refusal {
             status: response.status,
             said,
             detail: text.to_lowercase(),
-            wait: wait(response, now),
+            wait: response.wait(now),
             should_retry,
         }
     }

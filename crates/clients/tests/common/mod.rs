@@ -11,7 +11,7 @@ use futures::{StreamExt, stream};
 use jiff::Timestamp;
 
 /// Sends every request to one loopback server, whatever its host, and hands each reply over a byte
-/// at a time. Pauses are noted and skipped; only timeouts, which are long, are really waited for.
+/// at a time. Pauses are noted, and only move its clock. Timeouts are really waited for.
 pub struct Rig {
     pub server: Server,
     pub pauses: RefCell<Vec<f64>>,
@@ -21,7 +21,11 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(responses: &[String]) -> Rc<Self> {
-        let (server, http) = (Server::replying(responses), NativeHttp::new().unwrap());
+        Self::over(Server::replying(responses))
+    }
+
+    pub fn over(server: Server) -> Rc<Self> {
+        let http = NativeHttp::new().unwrap();
         Rc::new(Self { server, pauses: RefCell::default(), hosts: RefCell::default(), http })
     }
 }
@@ -42,13 +46,14 @@ impl Http for Rig {
     }
 
     async fn sleep(&self, time: Duration) {
-        if time >= Duration::from_secs(20) {
+        if [20, 30, 120, 300, 600].map(Duration::from_secs).contains(&time) {
             return self.http.sleep(time).await;
         }
         self.pauses.borrow_mut().push(time.as_secs_f64());
     }
 
     fn now(&self) -> Timestamp {
-        "2026-12-25T12:00:00Z".parse().unwrap()
+        "2026-12-25T12:00:00Z".parse::<Timestamp>().unwrap()
+            + Duration::from_secs_f64(self.pauses.borrow().iter().sum())
     }
 }
