@@ -1,27 +1,27 @@
-// Loads the engine's wasm, and gives it what `crates/engine/src/host.rs` asks for.
+// Loads the engine's wasm, gives it what `crates/engine/src/host.rs` asks for, and restarts it if it traps.
 
 import type { AskEngine } from "./background";
 import { askBuiltIn } from "./built-in-model";
 import { embed, entail } from "./embedder";
-import { packagedText } from "./text";
-import init, { Engine, installText } from "./wasm/engine.js";
+import { packagedText, t } from "./text";
+import init, { __wbg_reset_state, Engine, installText } from "./wasm/engine.js";
 
 type Platform = { openApp(route: string): unknown; setBusy(busy: boolean): void; locale(): string };
 
+/** A check that traps the engine would do so for ever, so after this many traps in a while nothing resumes unasked. */
+const TRAPS = { most: 3, withinMs: 600_000 };
+
 export function hostEngine(platform: Platform): AskEngine {
   let engine: Promise<Engine> | undefined;
+  let traps: number[] = [];
+  const waiting = new Set<(error: Error) => void>();
 
   async function open(): Promise<Engine> {
     try {
       const [text] = await Promise.all([packagedText(platform.locale()), init()]);
       installText(...text);
-      return await Engine.open({
-        ...platform,
-        embed,
-        entail,
-        askBuiltIn,
-        language: () => navigator.language,
-      });
+      const host = { ...platform, embed, entail, askBuiltIn, language: () => navigator.language };
+      return await Engine.open(host, traps.length < TRAPS.most);
     } catch (error) {
       // The next request tries again.
       engine = undefined;
@@ -29,8 +29,26 @@ export function hostEngine(platform: Platform): AskEngine {
     }
   }
 
-  return async (sender, request) => {
-    engine ??= open();
-    return (await engine).handle(JSON.stringify(sender), JSON.stringify(request));
-  };
+  /** Nothing unwinds in wasm, so whatever was thrown through it has left its memory unsound. */
+  function restartAfter(error: unknown): void {
+    if (!(error instanceof Error && error.stack?.includes("wasm-function"))) return;
+    traps = [...traps.filter((at) => performance.now() - at < TRAPS.withinMs), performance.now()];
+    __wbg_reset_state();
+    platform.setBusy(false);
+    engine = traps.length <= TRAPS.most ? open() : undefined;
+    for (const reject of waiting) reject(new Error(t("common_restarted")));
+    waiting.clear();
+  }
+  addEventListener("error", (event) => restartAfter(event.error));
+  addEventListener("unhandledrejection", (event) => restartAfter(event.reason));
+
+  return (sender, request) =>
+    new Promise((resolve, reject) => {
+      waiting.add(reject);
+      engine ??= open();
+      engine
+        .then((opened) => opened.handle(JSON.stringify(sender), JSON.stringify(request)))
+        .then(resolve, reject)
+        .finally(() => waiting.delete(reject));
+    });
 }

@@ -3,8 +3,9 @@
 declare module "*/engine.js" {
   export default function init(): Promise<unknown>;
   export function installText(english: string, own: string): void;
+  export function __wbg_reset_state(): void;
   export class Engine {
-    static open(host: object): Promise<Engine>;
+    static open(host: object, resume: boolean): Promise<Engine>;
     handle(sender: string, request: string): Promise<unknown>;
   }
 }

@@ -30,6 +30,24 @@ describe("over time", () => {
     assert.equal(world.model.asked("You are the Destructor"), 1);
   });
 
+  test("an engine that traps is restarted, and its check goes on", async () => {
+    const release = holdAt(world.model, "You are the Judge");
+    const page = await world.check(FEED, "#post1");
+    await until("the Judge", () => world.model.asked("You are the Judge") > 0);
+    const engine = await world.driver.browser.waitForTarget((target) =>
+      target.url().endsWith("offscreen.html"),
+    );
+    const trapOnce = `const { now } = Date;
+      Date.now = () => { Date.now = now; throw new WebAssembly.RuntimeError("unreachable"); };`;
+    await (await engine.createCDPSession()).send("Runtime.evaluate", { expression: `{ ${trapOnce} }` });
+    await assert.rejects(world.driver.ask({ kind: "spending" }), /hit a fault and restarted/);
+    const spoken = world.model.asked("You are the Advocate");
+    release();
+    await world.card(page, "True · CRI");
+    assert.equal(world.model.asked("You are the Advocate"), spoken);
+    assert.equal((await world.exported("checks")).length, 1);
+  });
+
   test("after a restart, badges return on an allowed site and a running check goes on", async () => {
     const page = await world.check(`${FEED}<p id="plain">Water is wet.</p>`, "#post1");
     const address = page.url();

@@ -5,43 +5,24 @@ use std::time::Duration;
 use async_trait::async_trait;
 use check::{Cause, Failure, Result};
 use clients::http::{Http, Request, Response, place};
-use futures::stream::{self, LocalBoxStream, StreamExt};
+use futures::stream::{self, LocalBoxStream, StreamExt, TryStreamExt};
 use gloo_net::http::{Method, RequestBuilder};
 use jiff::Timestamp;
-use js_sys::{Reflect, Uint8Array};
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{
-    AbortController, ReadableStream, ReadableStreamDefaultReader, ReferrerPolicy, RequestCredentials,
-    RequestRedirect,
-};
+use web_sys::{AbortController, ReadableStream, ReferrerPolicy, RequestCredentials, RequestRedirect};
 
 use crate::host::{describe, now};
 
-/// Reads a stream, and cancels it when dropped.
-pub struct Chunks(ReadableStreamDefaultReader);
-
-impl Chunks {
-    pub fn of(stream: &ReadableStream, source: String) -> LocalBoxStream<'static, Result<JsValue>> {
-        let next = |(chunks, source): (Self, String)| async move {
-            let step = JsFuture::from(chunks.0.read()).await.map_err(|error| {
-                Failure::new(
-                    Cause::CutOff,
-                    format!("The reply from {source} was cut off ({}). Try again.", describe(&error)),
-                )
-            })?;
-            let value = Reflect::get(&step, &"value".into()).ok().filter(|value| !value.is_undefined());
-            Ok(value.map(|value| (value, (chunks, source))))
-        };
-        stream::try_unfold((Self(stream.get_reader().unchecked_into()), source), next).boxed_local()
-    }
-}
-
-impl Drop for Chunks {
-    fn drop(&mut self) {
-        let cancelled = JsFuture::from(self.0.cancel());
-        spawn_local(async { drop(cancelled.await) });
-    }
+/// Dropping it cancels the stream.
+pub fn chunks(stream: ReadableStream, source: String) -> LocalBoxStream<'static, Result<JsValue>> {
+    let cut_off = move |error| {
+        Failure::new(
+            Cause::CutOff,
+            format!("The reply from {source} was cut off ({}). Try again.", describe(&error)),
+        )
+    };
+    wasm_streams::ReadableStream::from_raw(stream).into_stream().map_err(cut_off).boxed_local()
 }
 
 /// Stops a request that nobody waits for, so that a cancelled check frees the model at once.
@@ -84,9 +65,8 @@ impl Http for Fetch {
         let built = if let Some(body) = request.body { builder.body(body) } else { builder.build() };
         let response = built.map_err(unreachable)?.send().await.map_err(unreachable)?;
         abort.0 = None;
-        let body = response
-            .body()
-            .map_or_else(|| stream::empty().boxed_local(), |body| Chunks::of(&body, place.clone()));
+        let body =
+            response.body().map_or_else(|| stream::empty().boxed_local(), |body| chunks(body, place.clone()));
         Ok(Response {
             // A browser hides a redirect's status, and where it leads.
             status: if response.status() == 0 { 302 } else { response.status() },

@@ -1,14 +1,18 @@
 //! What the engine asks of its TypeScript host (`extension/engine-host.ts`).
 
+use std::time::Duration;
+
+use app::ports::{Browser, Clock};
 use async_trait::async_trait;
 use check::services::{Embedder, Entailer, Entailment, Flow};
 use check::{Cause, Failure, Result};
 use clients::llm::{Call, Chat, End, Problem, Reply};
 use futures::StreamExt;
+use futures::future::LocalBoxFuture;
 use jiff::Timestamp;
 use wasm_bindgen::prelude::*;
 
-use crate::fetch::Chunks;
+use crate::fetch::chunks;
 
 #[wasm_bindgen]
 extern "C" {
@@ -24,33 +28,57 @@ extern "C" {
     #[wasm_bindgen(method, catch, js_name = askBuiltIn)]
     async fn ask_built_in(this: &Host, prompt: &str, schema: Option<String>) -> Result<JsValue, JsValue>;
 
-    /// Opens `app.html` at this route.
     #[wasm_bindgen(method, js_name = openApp)]
-    pub fn open_app(this: &Host, route: &str);
+    fn open_app(this: &Host, route: &str);
 
-    /// Keeps the engine alive while it has work.
     #[wasm_bindgen(method, js_name = setBusy)]
-    pub fn set_busy(this: &Host, busy: bool);
+    fn set_busy(this: &Host, busy: bool);
 
     #[wasm_bindgen(method)]
-    pub fn language(this: &Host) -> String;
+    fn language(this: &Host) -> String;
 
     #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
     fn fill_random(bytes: &mut [u8]);
-}
-
-pub fn random<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    fill_random(&mut bytes);
-    bytes
 }
 
 pub fn now() -> Timestamp {
     Timestamp::from_millisecond(js_sys::Date::now() as i64).unwrap_or_default()
 }
 
-pub fn today() -> jiff::civil::Date {
-    now().to_zoned(jiff::tz::TimeZone::UTC).date()
+impl Clock for Host {
+    fn now(&self) -> Timestamp {
+        now()
+    }
+
+    fn sleep(&self, time: Duration) -> LocalBoxFuture<'static, ()> {
+        Box::pin(gloo_timers::future::sleep(time))
+    }
+}
+
+impl Browser for Host {
+    fn open_app(&self, route: &str) {
+        Host::open_app(self, route);
+    }
+
+    fn set_busy(&self, busy: bool) {
+        Host::set_busy(self, busy);
+    }
+
+    fn language(&self) -> String {
+        Host::language(self)
+    }
+
+    fn fill_random(&self, bytes: &mut [u8]) {
+        fill_random(bytes);
+    }
+
+    fn spawn(&self, work: LocalBoxFuture<'static, ()>) {
+        wasm_bindgen_futures::spawn_local(work);
+    }
+
+    fn built_in_model(&self) -> Box<dyn Chat> {
+        Box::new(self.clone())
+    }
 }
 
 pub fn describe(error: &JsValue) -> String {
@@ -95,7 +123,7 @@ impl Chat for Host {
         }
         let stream = self.ask_built_in(call.prompt, call.schema.map(ToString::to_string)).await;
         let stream = stream.map_err(|error| Failure::new(Cause::Setup, describe(&error)))?;
-        let mut pieces = Chunks::of(&stream.unchecked_into(), "Chrome's model".into());
+        let mut pieces = chunks(stream.unchecked_into(), "Chrome's model".into());
         while let Some(piece) = pieces.next().await {
             reply.text += &piece?.as_string().unwrap_or_default();
             if watch(&reply.text) == Flow::Enough {

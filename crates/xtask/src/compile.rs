@@ -49,6 +49,7 @@ fn compile_wasm() -> Result<PathBuf> {
             eprintln!("Binding {name}");
             let mut bindgen = Bindgen::new();
             bindgen.input_path(module).out_name(name).web(true)?.omit_default_module_path(false);
+            bindgen.reset_state_function(name == "engine");
             bindgen.typescript(false).remove_name_section(true).generate(&bound)?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Taking part in a study. Until someone consents, nothing here stores or sends anything about them.
 
-pub mod exchange;
+mod exchange;
 mod observe;
 
 use std::cell::{Cell, RefCell};
@@ -12,12 +12,11 @@ use check::{Failure, Result};
 use clients::llm::Endpoint;
 use messages::participation::{Enrolment, Logged, OwnLog, Standing, Status, permissions};
 use messages::settings::Settings;
-pub use observe::{anchors, card, check_asked, mark, observe};
 
-use crate::catalog::Catalog;
-use crate::host::{self, Host};
-use crate::state::State;
-use crate::store::{Shelf, Store};
+use crate::Ports;
+use crate::libraries::Catalog;
+use crate::preferences::Preferences;
+use crate::store::Shelf;
 use crate::toolkit::Toolkit;
 
 pub const ENROLMENT: &str = "study";
@@ -25,7 +24,8 @@ pub const SHELVES: [Shelf; 3] = [Shelf::StudyQueue, Shelf::StudyLog, Shelf::Stud
 const LISTED: usize = 200;
 
 pub struct Studies {
-    store: Rc<Store>,
+    ports: Ports,
+    preferences: Rc<Preferences>,
     /// An error means that the stored one cannot be read. It is then left as it is.
     enrolment: RefCell<Result<Option<Rc<Enrolment>>>>,
     /// The study's library, apart from the reader's own.
@@ -43,16 +43,17 @@ fn not_enrolled() -> Failure {
 }
 
 impl Studies {
-    pub async fn open(host: Host, store: Rc<Store>) -> Self {
-        let enrolment = store.get(Shelf::Settings, ENROLMENT).await.map(|stored| stored.map(Rc::new));
+    pub async fn open(ports: &Ports, preferences: &Rc<Preferences>) -> Self {
+        let enrolment = ports.store.get(Shelf::Settings, ENROLMENT).await.map(|stored| stored.map(Rc::new));
         Self {
             enrolment: RefCell::new(enrolment),
-            catalog: Rc::new(Catalog::new(host, store.clone(), Shelf::StudyLibrary)),
+            catalog: Rc::new(Catalog::new(ports, Shelf::StudyLibrary)),
             line: Mutex::new(()),
             sending_soon: Cell::new(false),
             problem: RefCell::default(),
             relayed: RefCell::default(),
-            store,
+            ports: ports.clone(),
+            preferences: preferences.clone(),
         }
     }
 
@@ -62,7 +63,7 @@ impl Studies {
 
     /// The enrolment, while a field study decides what the extension does in this kind of window.
     pub fn governing(&self, incognito: bool) -> Option<Rc<Enrolment>> {
-        self.enrolment().filter(|enrolment| enrolment.governs(host::now(), incognito))
+        self.enrolment().filter(|enrolment| enrolment.governs(self.ports.now(), incognito))
     }
 
     /// Memory changes first, so that a pause or a withdrawal holds from this moment.
@@ -71,7 +72,7 @@ impl Studies {
         change(Rc::make_mut(&mut enrolment));
         *self.enrolment.borrow_mut() = Ok(Some(enrolment.clone()));
         self.relayed.take();
-        self.store.put(Shelf::Settings, ENROLMENT, &*enrolment).await
+        self.ports.store.put(Shelf::Settings, ENROLMENT, &*enrolment).await
     }
 
     pub async fn pause(&self, paused: bool) -> Result<()> {
@@ -79,15 +80,15 @@ impl Studies {
     }
 
     async fn erase_events(&self) -> Result<()> {
-        self.store.clear(Shelf::StudyQueue).await?;
-        self.store.clear(Shelf::StudyLog).await
+        self.ports.store.clear(Shelf::StudyQueue).await?;
+        self.ports.store.clear(Shelf::StudyLog).await
     }
 
     /// The enrolment goes last, so that an interrupted erasure can be finished.
     pub async fn erase(&self) -> Result<()> {
         self.erase_events().await?;
         self.catalog.clear().await?;
-        self.store.delete(Shelf::Settings, ENROLMENT).await?;
+        self.ports.store.delete(Shelf::Settings, ENROLMENT).await?;
         *self.enrolment.borrow_mut() = Ok(None);
         self.problem.take();
         Ok(())
@@ -96,7 +97,7 @@ impl Studies {
     /// Removes an ended study from the device, and leaves its data on the server.
     pub async fn forget(&self) -> Result<()> {
         let _turn = self.line.lock().await;
-        match self.enrolment().ok_or_else(not_enrolled)?.standing(host::now()) {
+        match self.enrolment().ok_or_else(not_enrolled)?.standing(self.ports.now()) {
             Standing::Over | Standing::Unknown | Standing::Leaving => self.erase().await,
             Standing::Active | Standing::Paused => {
                 Err(Failure::input("The study is still running. Pause it, or withdraw."))
@@ -106,7 +107,7 @@ impl Studies {
 
     pub fn status(&self) -> Result<Option<Status>> {
         Ok(self.enrolment.borrow().clone()?.map(|enrolment| Status {
-            standing: enrolment.standing(host::now()),
+            standing: enrolment.standing(self.ports.now()),
             personal_link: enrolment.personal_link(),
             permissions: permissions(&enrolment.server, &enrolment.membership.terms.sites),
             problem: self.problem.borrow().clone(),
@@ -115,7 +116,7 @@ impl Studies {
     }
 
     async fn shelved(&self, shelf: Shelf) -> Result<Vec<Logged>> {
-        Ok(self.store.all(shelf).await?.iter().flat_map(|json| messages::read_stored(json)).collect())
+        Ok(self.ports.store.all(shelf).await?.iter().flat_map(|json| messages::read_stored(json)).collect())
     }
 
     /// Every event by its id, and how many are unsent. The queue is read first, so none is missed on its way out of it.
@@ -137,17 +138,15 @@ impl Studies {
     pub async fn export(&self) -> Result<String> {
         Ok(self.events().await?.0.values().flat_map(serde_json::to_string).map(|line| line + "\n").collect())
     }
-}
 
-impl State {
     /// The study's model, where it has one, takes the place of the reader's own, so that all of an arm get the same checks.
     pub fn checking_toolkit(&self, incognito: bool) -> Result<Rc<Toolkit>> {
-        let (own, enrolment) = (self.toolkit()?, self.studies.governing(incognito));
+        let (own, enrolment) = (self.preferences.toolkit()?, self.governing(incognito));
         let Some((model, enrolment)) = enrolment.and_then(|e| Some((e.membership.relay_model.clone()?, e)))
         else {
             return Ok(own);
         };
-        let mut cached = self.studies.relayed.borrow_mut();
+        let mut cached = self.relayed.borrow_mut();
         if let Some((_, relayed)) = cached.as_ref().filter(|(base, _)| Rc::ptr_eq(base, &own)) {
             return Ok(relayed.clone());
         }
@@ -159,15 +158,19 @@ impl State {
         };
         let relayed = Rc::new(Toolkit::new(
             Settings { endpoint, also: Vec::new(), ..own.settings.clone() },
-            &self.host,
-            &self.meter,
+            &self.ports,
+            &self.preferences.meter,
         )?);
         *cached = Some((own, relayed.clone()));
         Ok(relayed)
     }
 
+    pub fn has_model(&self) -> bool {
+        self.checking_toolkit(false).is_ok_and(|toolkit| toolkit.settings.endpoint.is_set())
+    }
+
     pub fn ensure_checks_allowed(&self, incognito: bool) -> Result<()> {
-        match self.studies.governing(incognito) {
+        match self.governing(incognito) {
             Some(enrolment) if !enrolment.membership.manual_checks => Err(Failure::input(
                 "Checks are turned off in your group of the study, for as long as it is on.",
             )),

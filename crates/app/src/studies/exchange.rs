@@ -2,95 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use check::{Cause, Failure, Result};
-use clients::http::{Http, Request, place, within};
+use check::{Failure, Result};
 use messages::participation::{Departure, Enrolment, Joining, Logged, Standing, batch_size};
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use study::event::Event;
 use study::invitation::Invitation;
-use study::wire::{Batch, Farewell, Join, MAX_LIBRARY_BYTES, Membership, Offer, Receipt, Refusal};
-use url::Url;
+use study::wire::{Batch, Farewell, Join, Membership, Offer, Receipt};
 
 use super::{ENROLMENT, Studies, not_enrolled};
-use crate::fetch::Fetch;
-use crate::host;
+use crate::servers::{Setback, WRONG_TOKEN, ask, call, stranger};
 use crate::store::Shelf;
 
 const JOINING: &str = "study_joining";
-const PATIENCE_SECONDS: u64 = 120;
 const FRESH_SECONDS: i64 = 3_600;
-pub const WRONG_TOKEN: &str = "wrong_token";
-
-/// A failure, with the server's code for it if the server itself refused.
-pub struct Setback {
-    code: Option<String>,
-    failure: Failure,
-}
-
-impl From<Failure> for Setback {
-    fn from(failure: Failure) -> Self {
-        Self { code: None, failure }
-    }
-}
-
-impl From<Setback> for Failure {
-    fn from(setback: Setback) -> Self {
-        setback.failure
-    }
-}
-
-impl Setback {
-    pub fn is(&self, code: &str) -> bool {
-        self.code.as_deref() == Some(code)
-    }
-}
-
-fn stranger() -> Failure {
-    Failure::new(
-        Cause::Unreadable,
-        "That address did not answer as a study's server does. Check the link, and your connection.",
-    )
-}
-
-async fn call(address: &str, token: Option<&str>, body: Option<Value>) -> Result<Vec<u8>, Setback> {
-    let url = Url::parse(address).map_err(|_| stranger())?;
-    let request = body.map_or_else(|| Request::get(url.clone()), |body| Request::post(url.clone(), &body));
-    let request = token
-        .into_iter()
-        .fold(request, |request, token| request.header("authorization", format!("Bearer {token}")));
-    let work = async {
-        let unreachable = |_| {
-            Failure::new(Cause::Network, format!("Could not reach {}. Check your connection.", place(&url)))
-        };
-        let mut response = Fetch.send(request).await.map_err(unreachable)?;
-        Ok((response.is_success(), response.bytes(MAX_LIBRARY_BYTES).await?))
-    };
-    let (is_success, bytes) = within(&Fetch, PATIENCE_SECONDS, &url, work).await?;
-    if is_success {
-        return Ok(bytes);
-    }
-    let Refusal { error } = serde_json::from_slice(&bytes).map_err(|_| stranger())?;
-    Err(Setback { code: Some(error.code), failure: Failure::new(Cause::Service, error.message) })
-}
-
-/// A captive portal's "200 OK" is no receipt, so every reply must parse.
-pub async fn ask<T: DeserializeOwned>(
-    address: &str,
-    token: Option<&str>,
-    body: Option<Value>,
-) -> Result<T, Setback> {
-    Ok(serde_json::from_slice(&call(address, token, body).await?).map_err(|_| stranger())?)
-}
-
-fn secret() -> String {
-    study::hex(&host::random::<32>())
-}
 
 impl Studies {
-    pub async fn offer(link: &str) -> Result<Offer> {
+    pub async fn offer(&self, link: &str) -> Result<Offer> {
         let Invitation { server, study, .. } = Invitation::parse(link).map_err(Failure::input)?;
-        let offer: Value = ask(&format!("{server}/api/v1/studies/{study}"), None, None).await?;
+        let offer: Value =
+            ask(&*self.ports.http, &format!("{server}/api/v1/studies/{study}"), None, None).await?;
         if offer["format"].as_u64() > Some(study::FORMAT.into()) {
             return Err(Failure::input(
                 "This study needs a newer version of Crucible. Update the extension.",
@@ -106,31 +36,37 @@ impl Studies {
             return Err(Failure::input("You can be in one study at a time. Leave the other first."));
         }
         let Invitation { server, study, prolific } = Invitation::parse(link).map_err(Failure::input)?;
-        let earlier: Option<Joining> = self.store.get(Shelf::Settings, JOINING).await?;
+        let secret = || study::hex(&self.ports.random::<32>());
+        let earlier: Option<Joining> = self.ports.store.get(Shelf::Settings, JOINING).await?;
         let earlier = earlier.filter(|earlier| (&earlier.server, &earlier.study) == (&server, &study));
         let joining =
             earlier.unwrap_or_else(|| Joining { format: messages::FORMAT, server, study, token: secret() });
-        self.store.put(Shelf::Settings, JOINING, &joining).await?;
+        self.ports.store.put(Shelf::Settings, JOINING, &joining).await?;
 
         let Joining { server, study, token, .. } = joining;
         let join = json!(Join { token: token.clone(), consent, answers, prolific });
-        let membership =
-            ask(&format!("{server}/api/v1/studies/{study}/participants"), None, Some(join)).await?;
+        let membership = ask(
+            &*self.ports.http,
+            &format!("{server}/api/v1/studies/{study}/participants"),
+            None,
+            Some(join),
+        )
+        .await?;
         let enrolment = Enrolment {
             format: messages::FORMAT,
             server,
             token,
             post_key: secret(),
             membership,
-            refreshed: host::now(),
+            refreshed: self.ports.now(),
             paused: false,
             leaving: false,
             unknown: false,
             library: None,
         };
-        self.store.put(Shelf::Settings, ENROLMENT, &enrolment).await?;
+        self.ports.store.put(Shelf::Settings, ENROLMENT, &enrolment).await?;
         *self.enrolment.borrow_mut() = Ok(Some(enrolment.into()));
-        self.store.delete(Shelf::Settings, JOINING).await
+        self.ports.store.delete(Shelf::Settings, JOINING).await
     }
 
     /// Logging stops and the device's log goes at once. The server is told now, or whenever it can be reached.
@@ -142,23 +78,30 @@ impl Studies {
 
     async fn take_leave(&self, enrolment: &Enrolment) -> Result<Departure, Setback> {
         self.erase_events().await?;
-        let debriefing =
-            match ask::<Farewell>(&enrolment.api("/withdrawal"), Some(&enrolment.token), Some(json!({})))
-                .await
-            {
-                Err(setback) if setback.is(WRONG_TOKEN) => Vec::new(),
-                other => other?.debriefing,
-            };
+        let debriefing = match ask::<Farewell>(
+            &*self.ports.http,
+            &enrolment.api("/withdrawal"),
+            Some(&enrolment.token),
+            Some(json!({})),
+        )
+        .await
+        {
+            Err(setback) if setback.is(WRONG_TOKEN) => Vec::new(),
+            other => other?.debriefing,
+        };
         self.erase().await?;
         Ok(Some(debriefing))
     }
 
     async fn refresh(&self, enrolment: &Enrolment) -> Result<(), Setback> {
-        let mut membership: Membership = ask(&enrolment.api(""), Some(&enrolment.token), None).await?;
+        let mut membership: Membership =
+            ask(&*self.ports.http, &enrolment.api(""), Some(&enrolment.token), None).await?;
         // The device holds to the consent too, whatever the server says later.
         membership.terms = membership.terms.within(&enrolment.membership.terms);
         Ok(self
-            .change(|own| (own.membership, own.refreshed, own.unknown) = (membership, host::now(), false))
+            .change(|own| {
+                (own.membership, own.refreshed, own.unknown) = (membership, self.ports.now(), false)
+            })
             .await?)
     }
 
@@ -168,7 +111,8 @@ impl Studies {
             return Ok(());
         }
         if wanted.is_some() {
-            let bytes = call(&enrolment.api("/library"), Some(&enrolment.token), None).await?;
+            let bytes =
+                call(&*self.ports.http, &enrolment.api("/library"), Some(&enrolment.token), None).await?;
             let text = String::from_utf8(bytes).ok().filter(|text| Some(study::sha256(text)) == *wanted);
             let text = text.ok_or_else(|| {
                 Failure::input("The study's list of claims has just changed. It will be fetched again.")
@@ -192,25 +136,31 @@ impl Studies {
                 .trim(event)
                 .map_or_else(|| barred.push(id), |event| queued.push(event));
         }
-        self.store.change(Shelf::StudyQueue, &[] as &[(String, ())], &barred).await?;
+        self.ports.store.change(Shelf::StudyQueue, &[] as &[(String, ())], &barred).await?;
         while !queued.is_empty() && self.enrolment().is_some_and(|now| !now.leaving) {
             let events: Vec<_> = queued.drain(..batch_size(&queued).max(1)).collect();
             let batch = Batch { format: study::FORMAT, events };
-            ask::<Receipt>(&enrolment.api("/events"), Some(&enrolment.token), Some(json!(batch))).await?;
+            ask::<Receipt>(
+                &*self.ports.http,
+                &enrolment.api("/events"),
+                Some(&enrolment.token),
+                Some(json!(batch)),
+            )
+            .await?;
             let ids: Vec<_> = batch.events.iter().map(|event| event.id.clone()).collect();
             let sent = batch
                 .events
                 .into_iter()
                 .map(|event| (event.id.clone(), Logged { format: messages::FORMAT, event }));
-            self.store.change(Shelf::StudyLog, &sent.collect::<Vec<_>>(), &[]).await?;
-            self.store.change(Shelf::StudyQueue, &[] as &[(String, ())], &ids).await?;
+            self.ports.store.change(Shelf::StudyLog, &sent.collect::<Vec<_>>(), &[]).await?;
+            self.ports.store.change(Shelf::StudyQueue, &[] as &[(String, ())], &ids).await?;
         }
         Ok(())
     }
 
     async fn exchange(&self, at_once: bool) -> Result<Departure, Setback> {
         let current = || self.enrolment().ok_or_else(not_enrolled);
-        let (enrolment, now) = (current()?, host::now());
+        let (enrolment, now) = (current()?, self.ports.now());
         if enrolment.leaving {
             return self.take_leave(&enrolment).await;
         }

@@ -6,26 +6,26 @@ use std::rc::Rc;
 
 use async_lock::{Mutex, OnceCell};
 use async_trait::async_trait;
-use check::relation::Guard;
 use check::services::{Document, Recall};
 use check::{Failure, Result};
-use library::matching::Matcher;
+use library::matching::{Matcher, Recognition};
+use library::spotter::Spotter;
 use library::{Change, Entry, Library, Vector};
 use messages::catalog::{Imported, Listed, Listing, MAX_IMPORT_BYTES};
 use messages::feed::{self, Finding};
+use messages::page::PostInfo;
 use messages::record::{ClaimVector, Record};
-use wasm_bindgen_futures::spawn_local;
 
-use crate::host::{self, Host};
-use crate::store::{Shelf, Store};
+use crate::Ports;
+use crate::store::Shelf;
 
+const REMEMBERED_POSTS: usize = 500;
 const LISTED: usize = 50;
 /// Small, so that a post in view never waits long behind an import.
 const EMBEDDED_AT_ONCE: usize = 16;
 
 pub struct Catalog {
-    host: Host,
-    store: Rc<Store>,
+    ports: Ports,
     shelf: Shelf,
     library: RefCell<Library>,
     /// The key of each own check's entry, by the check's id.
@@ -35,22 +35,21 @@ pub struct Catalog {
     /// Changes whenever a post might match differently.
     pub revision: Cell<u32>,
     /// By a post's text, for this revision.
-    pub findings: RefCell<HashMap<String, Finding>>,
+    findings: RefCell<HashMap<String, Finding>>,
     writing: Mutex<()>,
     embedding: Mutex<()>,
     problem: RefCell<Option<String>>,
 }
 
 impl Catalog {
-    pub fn new(host: Host, store: Rc<Store>, shelf: Shelf) -> Self {
+    pub fn new(ports: &Ports, shelf: Shelf) -> Self {
         Self {
-            host,
-            store,
+            ports: ports.clone(),
             shelf,
             library: RefCell::default(),
             own: RefCell::default(),
             unreadable: OnceCell::new(),
-            revision: Cell::new(u32::from_le_bytes(host::random())),
+            revision: Cell::new(u32::from_le_bytes(ports.random())),
             findings: RefCell::default(),
             writing: Mutex::new(()),
             embedding: Mutex::new(()),
@@ -66,7 +65,7 @@ impl Catalog {
     /// Reads the stored entries on first use, so that a large library does not hold up the popup.
     async fn load(&self) -> Result<RefCell<Vec<String>>> {
         let (mut stored, vectors) =
-            (self.store.all(self.shelf).await?, self.store.all(Shelf::Vectors).await?);
+            (self.ports.store.all(self.shelf).await?, self.ports.store.all(Shelf::Vectors).await?);
         let mut library = self.library.borrow_mut();
         stored.retain(|json| {
             let entry =
@@ -84,12 +83,36 @@ impl Catalog {
 
     pub async fn matcher(&self) -> Result<Matcher<'_>> {
         self.unreadable.get_or_try_init(|| self.load()).await?;
-        Ok(Matcher { library: &self.library, guard: Guard { embedder: &self.host, entailer: &self.host } })
+        Ok(Matcher { library: &self.library, guard: self.ports.guard() })
     }
 
     pub async fn entry(&self, key: &str) -> Result<Entry> {
         let found = self.matcher().await?.library.borrow().get(key).cloned();
         found.ok_or_else(|| Failure::input("That check is no longer in the library."))
+    }
+
+    /// `spot` also looks for a sentence worth checking. A catalog must always be asked the same way, since it remembers.
+    pub async fn find(&self, post: &PostInfo, spot: bool) -> Result<Finding> {
+        let text = &*check::text::words::clip(&post.text, 6_000);
+        if let Some(known) = self.findings.borrow().get(text) {
+            return Ok(known.clone());
+        }
+        let (matcher, revision) = (self.matcher().await?, self.revision.get());
+        let recognition = matcher.recognise(text).await?;
+        let spotted = match &recognition {
+            _ if !spot => None,
+            Some(Recognition::Badge(entry)) if !entry.is_stale(self.ports.today()) => None,
+            _ => Spotter::built_in().spot(matcher.guard, &[text]).await?.pop().flatten(),
+        };
+        let finding = Finding { recognition, sentence: spotted.map(|spotted| spotted.sentence) };
+        let mut findings = self.findings.borrow_mut();
+        if findings.len() >= REMEMBERED_POSTS {
+            findings.clear();
+        }
+        if self.revision.get() == revision {
+            findings.insert(text.to_owned(), finding.clone());
+        }
+        Ok(finding)
     }
 
     /// Takes in one of the reader's checks once it has a verdict. Those of private windows stay out,
@@ -125,7 +148,7 @@ impl Catalog {
         let _turn = self.writing.lock().await;
         let change = plan(&library.borrow())?;
         let put: Vec<_> = change.put.iter().map(|entry| (entry.key(), entry)).collect();
-        self.store.change(self.shelf, &put, &change.remove).await?;
+        self.ports.store.change(self.shelf, &put, &change.remove).await?;
         let tally = change.tally;
         library.borrow_mut().apply(change);
         self.touch();
@@ -183,7 +206,7 @@ impl Catalog {
     pub async fn clear(&self) -> Result<()> {
         self.remove(|_| true).await?;
         self.unreadable.get().inspect(|lines| lines.borrow_mut().clear());
-        self.store.clear(self.shelf).await
+        self.ports.store.clear(self.shelf).await
     }
 
     pub async fn export(&self) -> Result<String> {
@@ -195,7 +218,7 @@ impl Catalog {
     /// Starts giving vectors to the entries that lack one, unless that is under way.
     pub fn embed_soon(self: &Rc<Self>) {
         let catalog = self.clone();
-        spawn_local(async move {
+        self.ports.spawn(async move {
             let Some(_turn) = catalog.embedding.try_lock() else { return };
             let outcome = catalog.embed_waiting().await;
             *catalog.problem.borrow_mut() = outcome.err().map(|failure| failure.message);
@@ -212,7 +235,8 @@ impl Catalog {
                 let stored = |key: String| {
                     Some((key.clone(), self.library.borrow().get(&key).filter(|e| !e.own)?.clone()))
                 };
-                self.store
+                self.ports
+                    .store
                     .change(self.shelf, &keys.into_iter().filter_map(stored).collect::<Vec<_>>(), &[])
                     .await?;
             }
@@ -231,7 +255,7 @@ impl Catalog {
         let library = matcher.library.borrow();
         let listed = |entry: Entry| Listed {
             key: entry.key(),
-            badge: feed::badge(&entry, host::today()),
+            badge: feed::badge(&entry, self.ports.today()),
             url: entry.url,
             check: entry.own.then_some(entry.id),
         };
@@ -249,6 +273,6 @@ impl Catalog {
 #[async_trait(?Send)]
 impl Recall for Catalog {
     async fn fact_checks(&self, claim: &str) -> Result<Vec<Document>> {
-        self.matcher().await?.fact_checks(claim, host::today()).await
+        self.matcher().await?.fact_checks(claim, self.ports.today()).await
     }
 }

@@ -6,12 +6,10 @@ use async_lock::Semaphore;
 use check::Result;
 use check::services::{Llm, Recall, Search, Services};
 use clients::evidence::WebPages;
-use clients::http::Http;
 use clients::llm::{Endpoint, Meter, Model, Provider};
 use messages::settings::Settings;
 
-use crate::fetch::Fetch;
-use crate::host::Host;
+use crate::Ports;
 
 const HOSTED_CHECKS_AT_ONCE: usize = 3;
 
@@ -22,11 +20,11 @@ pub struct Toolkit {
     models: Vec<Model>,
     searches: Vec<Box<dyn Search>>,
     pages: Option<WebPages>,
-    host: Host,
+    ports: Ports,
 }
 
-pub fn model(endpoint: &Endpoint, host: &Host, meter: &Rc<Meter>) -> Result<Model> {
-    let http = Rc::new(Fetch);
+pub fn model(endpoint: &Endpoint, ports: &Ports, meter: &Rc<Meter>) -> Result<Model> {
+    let http = ports.http.clone();
     if endpoint.provider != Provider::Browser {
         return Model::new(endpoint.clone(), http, meter.clone());
     }
@@ -35,22 +33,21 @@ pub fn model(endpoint: &Endpoint, host: &Host, meter: &Rc<Meter>) -> Result<Mode
         model: Provider::Browser.title().into(),
         ..Endpoint::default()
     };
-    Ok(Model::over(Box::new(host.clone()), built_in, http, meter.clone()))
+    Ok(Model::over(ports.browser.built_in_model(), built_in, http, meter.clone()))
 }
 
 impl Toolkit {
-    pub fn new(settings: Settings, host: &Host, meter: &Rc<Meter>) -> Result<Self> {
+    pub fn new(settings: Settings, ports: &Ports, meter: &Rc<Meter>) -> Result<Self> {
         settings.validate()?;
-        let http: Rc<dyn Http> = Rc::new(Fetch);
         Ok(Self {
             turns: Semaphore::new(if settings.endpoint.is_local() { 1 } else { HOSTED_CHECKS_AT_ONCE }),
             models: settings
                 .endpoints()
-                .map(|endpoint| model(endpoint, host, meter))
+                .map(|endpoint| model(endpoint, ports, meter))
                 .collect::<Result<_>>()?,
-            searches: settings.sources.searches(&http)?,
-            pages: settings.sources.read_pages.then(|| WebPages(http)),
-            host: host.clone(),
+            searches: settings.sources.searches(&ports.http)?,
+            pages: settings.sources.read_pages.then(|| WebPages(ports.http.clone())),
+            ports: ports.clone(),
             settings,
         })
     }
@@ -58,8 +55,8 @@ impl Toolkit {
     pub fn services<'a>(&'a self, library: &'a dyn Recall) -> Services<'a> {
         Services {
             llms: self.models.iter().map(|model| model as &dyn Llm).collect(),
-            embedder: Some(&self.host),
-            entailer: Some(&self.host),
+            embedder: Some(&*self.ports.embedder),
+            entailer: Some(&*self.ports.entailer),
             recall: Some(library),
             searches: self.searches.iter().map(AsRef::as_ref).collect(),
             pages: self.pages.as_ref().map(|pages| pages as _),

@@ -2,26 +2,41 @@
 
 use std::rc::Rc;
 
-use check::services::{Embedder, similarity};
+use check::services::similarity;
 use check::{Event, Failure, Report, Request, Result, Stage, Status};
 use futures::future::{AbortHandle, Abortable};
 use messages::log::Happening;
-use messages::record::{ClaimVector, Origin, Record};
-use wasm_bindgen_futures::spawn_local;
+use messages::page::PostInfo;
+use messages::record::{ClaimVector, Origin, Record, page_key};
 
-use crate::host;
-use crate::state::State;
+use super::Checks;
+use crate::ports::Visitor;
 use crate::store::Shelf;
 
 const MAX_UNFINISHED: usize = 50;
 const SIMILAR: f64 = 0.7;
 const EMBEDDER: &str = "all-MiniLM-L6-v2";
 
-impl State {
+impl Checks {
     /// A request for what the reader selected or typed, under their settings.
     pub fn request(&self, text: &str, post: check::Post) -> Result<Request> {
-        let options = self.checking_toolkit(false)?.settings.options(text, &self.host.language())?;
+        let options =
+            self.studies.checking_toolkit(false)?.settings.options(text, &self.ports.browser.language())?;
         Ok(Request { extract: true, post, options, ..Request::new(text.trim()) })
+    }
+
+    /// Returns the new check's id.
+    pub async fn start_on_page(
+        self: &Rc<Self>,
+        visitor: &Visitor,
+        text: &str,
+        post: PostInfo,
+    ) -> Result<String> {
+        let (page, quote) = (page_key(&visitor.url), text.trim().to_owned());
+        let (post_id, post) = (post.id.clone(), post.into_post());
+        let origin =
+            Origin { page, post_id, quote, context: post.text.clone(), incognito: visitor.incognito };
+        self.start(self.request(text, post)?, Some(origin), None).await
     }
 
     /// `sibling` is a check of the same selection, whose claims this one shares.
@@ -31,7 +46,7 @@ impl State {
         origin: Option<Origin>,
         sibling: Option<&Record>,
     ) -> Result<String> {
-        self.start_as(self.new_id(), request, origin, sibling).await
+        self.start_as(self.ports.new_id(), request, origin, sibling).await
     }
 
     pub async fn start_as(
@@ -42,7 +57,7 @@ impl State {
         sibling: Option<&Record>,
     ) -> Result<String> {
         request.validate()?;
-        self.ensure_checks_allowed(origin.as_ref().is_some_and(|origin| origin.incognito))?;
+        self.studies.ensure_checks_allowed(origin.as_ref().is_some_and(|origin| origin.incognito))?;
         if self.open.borrow().values().filter(|open| open.job.is_some()).count() >= MAX_UNFINISHED {
             return Err(Failure::input(format!(
                 "{MAX_UNFINISHED} checks are waiting already. Let some finish, or cancel them."
@@ -50,7 +65,7 @@ impl State {
         }
         let (group, claims) =
             sibling.map_or((id.clone(), Vec::new()), |record| (record.group.clone(), record.claims.clone()));
-        let report = Report::new(request, host::now());
+        let report = Report::new(request, self.ports.now());
         self.adopt(Record {
             format: messages::FORMAT,
             id: id.clone(),
@@ -73,13 +88,14 @@ impl State {
             return;
         }
         if let Err(failure) =
-            self.log(id, origin.as_ref().map(|origin| origin.page.as_str()), happening).await
+            self.log.note(id, origin.as_ref().map(|origin| origin.page.as_str()), happening).await
         {
             self.change(id, |open| open.record.report.apply(Event::Notice(format!("Not logged. {failure}"))));
         }
     }
 
-    pub async fn resume_interrupted(self: &Rc<Self>) {
+    /// Resumes the checks that were running when the engine stopped, or else cancels them.
+    pub async fn take_up_interrupted(self: &Rc<Self>, resume: bool) {
         let running = self
             .summaries
             .borrow()
@@ -89,8 +105,10 @@ impl State {
             .map(|s| s.id.clone())
             .collect::<Vec<_>>();
         for id in running {
-            if self.record(&id).await.is_ok() {
-                self.launch(&id);
+            match self.record(&id).await {
+                Ok(_) if resume => self.launch(&id),
+                Ok(_) => self.cancel(&id).await,
+                Err(_) => {}
             }
         }
     }
@@ -121,13 +139,13 @@ impl State {
         work: impl Future<Output = T>,
         registration: futures::future::AbortRegistration,
     ) -> Option<T> {
-        self.host.set_busy(true);
+        self.ports.browser.set_busy(true);
         let outcome = Abortable::new(work, registration).await.ok();
         if outcome.is_some() {
             self.change(id, |open| open.job = None);
         }
         self.save(id).await;
-        self.host.set_busy(self.open.borrow().values().any(|open| open.job.is_some()));
+        self.ports.browser.set_busy(self.open.borrow().values().any(|open| open.job.is_some()));
         outcome
     }
 
@@ -141,18 +159,18 @@ impl State {
             open.job = Some(handle);
             open.record.report.apply(Event::Began(Vec::new()));
         });
-        let (state, id) = (self.clone(), id.to_owned());
-        spawn_local(async move {
-            match state.job(&id, state.run(&id), registration).await {
+        let (checks, id) = (self.clone(), id.to_owned());
+        self.ports.spawn(async move {
+            match checks.job(&id, checks.run(&id), registration).await {
                 Some(Ok(report)) => {
-                    state.catalog.embed_soon();
-                    state.log_for(&id, Happening::ending(&report)).await;
+                    checks.catalog.embed_soon();
+                    checks.log_for(&id, Happening::ending(&report)).await;
                 }
                 Some(Err(failure)) => {
-                    state.change(&id, |open| {
+                    checks.change(&id, |open| {
                         open.record.report.status = Status::Failed { stage: Stage::Claim, failure }
                     });
-                    state.save(&id).await;
+                    checks.save(&id).await;
                 }
                 None => {}
             }
@@ -161,7 +179,7 @@ impl State {
 
     async fn toolkit_for(&self, id: &str) -> Result<Rc<crate::toolkit::Toolkit>> {
         let incognito = self.record(id).await?.origin.is_some_and(|origin| origin.incognito);
-        self.ensure_checks_allowed(incognito).and_then(|()| self.checking_toolkit(incognito))
+        self.studies.ensure_checks_allowed(incognito).and_then(|()| self.studies.checking_toolkit(incognito))
     }
 
     async fn run(self: &Rc<Self>, id: &str) -> Result<Report> {
@@ -212,13 +230,13 @@ impl State {
             return;
         }
         let claim = if let Event::Claim(claim) = event { Some(claim.in_english().to_owned()) } else { None };
-        let (state, id) = (self.clone(), id.to_owned());
-        spawn_local(async move {
-            state.save(&id).await;
+        let (checks, id) = (self.clone(), id.to_owned());
+        self.ports.spawn(async move {
+            checks.save(&id).await;
             if let Some(claim) = claim
-                && let Err(failure) = state.find_similar(&id, claim).await
+                && let Err(failure) = checks.find_similar(&id, claim).await
             {
-                state.change(&id, |open| {
+                checks.change(&id, |open| {
                     open.record
                         .report
                         .apply(Event::Notice(format!("Earlier checks were not searched. {failure}")))
@@ -228,8 +246,8 @@ impl State {
     }
 
     async fn find_similar(&self, id: &str, claim: String) -> Result<()> {
-        let vector = self.host.embed(&[claim]).await?.pop().unwrap_or_default();
-        let stored = self.store.all(Shelf::Vectors).await?;
+        let vector = self.ports.embedder.embed(&[claim]).await?.pop().unwrap_or_default();
+        let stored = self.ports.store.all(Shelf::Vectors).await?;
         let Ok(Record { group, .. }) = self.record(id).await else { return Ok(()) };
         let is_earlier_check = |other: &ClaimVector| {
             self.summaries
@@ -246,7 +264,8 @@ impl State {
             .filter(|(score, _)| *score >= SIMILAR);
         let best = close.filter(|(_, other)| is_earlier_check(other)).max_by(|a, b| a.0.total_cmp(&b.0));
         self.change(id, |open| open.record.similar = best.map(|(_, other)| other.id));
-        self.store
+        self.ports
+            .store
             .put(
                 Shelf::Vectors,
                 id,
@@ -278,6 +297,7 @@ impl State {
         let removed: Vec<_> = self.open.borrow_mut().extract_if(|other, _| doomed(other)).collect();
         removed.iter().flat_map(|(_, open)| &open.job).for_each(AbortHandle::abort);
         self.catalog.forget(id);
+        self.unreadable.borrow_mut().retain(|key| !doomed(key));
         self.summaries.borrow_mut().retain(|summary| !doomed(&summary.id));
     }
 }

@@ -1,27 +1,26 @@
-//! What the engine knows, and how it keeps memory and the store in step.
+//! The reader's checks, in memory and in the store.
 
-use std::cell::{Cell, Ref, RefCell};
+mod actions;
+mod jobs;
+
+use std::cell::{Ref, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::time::Duration;
 
 use check::profile::Profile;
 use check::{Cause, Failure, Result, Status};
-use clients::llm::{Ledger, Meter};
 use futures::channel::oneshot;
 use futures::future::{AbortHandle, select};
 use messages::card::{Card, Surroundings};
-use messages::log::{Happening, LogEntry};
 use messages::record::{Record, Summary};
-use messages::settings::Settings;
-use serde::{Deserialize, Serialize};
 
-use crate::batch::Batch;
-use crate::catalog::Catalog;
-use crate::host::{self, Host};
-use crate::store::{Shelf, Store};
+use crate::Ports;
+use crate::libraries::Catalog;
+use crate::log::Log;
+use crate::preferences::Preferences;
+use crate::store::Shelf;
 use crate::studies::Studies;
-use crate::toolkit::Toolkit;
 
 /// A watch answers before Chrome would stop the service worker that relays it.
 const WATCH_PATIENCE: Duration = Duration::from_secs(15);
@@ -29,85 +28,55 @@ const WATCH_PATIENCE: Duration = Duration::from_secs(15);
 const CHECKS_READ_AT_ONCE: u32 = 500;
 
 /// A check that is running, or was touched since the engine started.
-pub struct Open {
-    pub record: Record,
-    pub revision: u32,
-    pub job: Option<AbortHandle>,
-    pub unsaved: Option<String>,
+struct Open {
+    record: Record,
+    revision: u32,
+    job: Option<AbortHandle>,
+    unsaved: Option<String>,
     waiting: Vec<oneshot::Sender<()>>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Spending {
-    format: u32,
-    #[serde(flatten)]
-    ledger: Ledger,
-}
-
-pub struct State {
-    pub host: Host,
-    pub store: Rc<Store>,
-    pub catalog: Rc<Catalog>,
-    pub studies: Studies,
-    /// Held while a check that nobody asked for is started, so that two tabs cannot overrun the budget.
-    pub unasked: async_lock::Mutex<()>,
-    pub meter: Rc<Meter>,
-    /// An error here means that the stored settings cannot be used. The history still opens.
-    toolkit: RefCell<Result<Rc<Toolkit>>>,
-    pub open: RefCell<HashMap<String, Open>>,
-    /// Newest first.
-    pub summaries: RefCell<Vec<Summary>>,
+pub struct Checks {
+    ports: Ports,
+    preferences: Rc<Preferences>,
+    log: Rc<Log>,
+    catalog: Rc<Catalog>,
+    studies: Rc<Studies>,
+    open: RefCell<HashMap<String, Open>>,
+    summaries: RefCell<Vec<Summary>>,
     /// The keys of the stored checks that are damaged, or from a later version.
-    pub unreadable: RefCell<HashSet<String>>,
-    /// An error means that the stored one cannot be read. It stays until the reader discards it.
-    pub batch: RefCell<Result<Option<Rc<Batch>>>>,
-    pub sign_in: RefCell<Option<clients::llm::openrouter::SignIn>>,
-    last_id: Cell<i64>,
+    unreadable: RefCell<HashSet<String>>,
 }
 
 pub fn gone() -> Failure {
     Failure::input("That check is no longer in the history.")
 }
 
-impl State {
-    pub async fn open(host: Host) -> Result<Self> {
-        let store = Rc::new(Store::open().await?);
-        let catalog = Rc::new(Catalog::new(host.clone(), store.clone(), Shelf::Library));
-        let spending: Option<Spending> = store.get(Shelf::Settings, "spending").await.unwrap_or(None);
-        let meter = Rc::new(Meter {
-            ledger: spending.map(|spending| spending.ledger).unwrap_or_default().into(),
-            ..Meter::default()
-        });
-        let settings: Result<Settings> =
-            store.get(Shelf::Settings, "settings").await.map(Option::unwrap_or_default);
-        meter.cap.set(settings.as_ref().map(|settings| settings.cap).unwrap_or_default());
-        let toolkit = settings.and_then(|settings| Toolkit::new(settings, &host, &meter)).map(Rc::new);
-        let toolkit = toolkit.map_err(|failure| {
-            Failure::new(failure.cause, messages::t!("data_bad_settings", why = failure.message))
-        });
-        let state = Self {
-            unreadable: RefCell::default(),
-            summaries: RefCell::default(),
-            batch: RefCell::new(Ok(None)),
-            toolkit: RefCell::new(toolkit),
+impl Checks {
+    pub async fn open(
+        ports: &Ports,
+        preferences: &Rc<Preferences>,
+        log: &Rc<Log>,
+        catalog: &Rc<Catalog>,
+        studies: &Rc<Studies>,
+    ) -> Result<Self> {
+        let checks = Self {
+            ports: ports.clone(),
+            preferences: preferences.clone(),
+            log: log.clone(),
+            catalog: catalog.clone(),
+            studies: studies.clone(),
             open: RefCell::default(),
-            sign_in: RefCell::default(),
-            last_id: Cell::new(0),
-            unasked: async_lock::Mutex::new(()),
-            studies: Studies::open(host.clone(), store.clone()).await,
-            catalog,
-            host,
-            store,
-            meter,
+            summaries: RefCell::default(),
+            unreadable: RefCell::default(),
         };
-        state.read_history().await?;
-        Ok(state)
+        checks.read_history().await.map(|()| checks)
     }
 
     async fn read_history(&self) -> Result<()> {
         let (mut summaries, mut last) = (Vec::new(), None::<String>);
         loop {
-            let found = self.store.after(Shelf::Checks, last.as_deref(), CHECKS_READ_AT_ONCE).await?;
+            let found = self.ports.store.after(Shelf::Checks, last.as_deref(), CHECKS_READ_AT_ONCE).await?;
             for (key, json) in &found {
                 match Record::read(json).ok().filter(|record| record.id == *key) {
                     Some(record) => {
@@ -126,46 +95,38 @@ impl State {
         }
     }
 
-    /// Ids sort by time, and a page cannot guess one.
-    pub fn new_id(&self) -> String {
-        self.last_id.update(|last| (last + 1).max(host::now().as_millisecond()));
-        format!("{:012x}{:016x}", self.last_id.get(), u64::from_le_bytes(host::random()))
+    /// Newest first.
+    pub fn summaries(&self) -> Ref<'_, Vec<Summary>> {
+        self.summaries.borrow()
     }
 
-    pub fn toolkit(&self) -> Result<Rc<Toolkit>> {
-        self.toolkit.borrow().clone()
+    pub fn unreadable(&self) -> usize {
+        self.unreadable.borrow().len()
     }
 
-    pub fn has_model(&self) -> bool {
-        self.checking_toolkit(false).is_ok_and(|toolkit| toolkit.settings.endpoint.is_set())
+    /// The checks that the store refused.
+    pub fn unsaved(&self) -> Vec<Record> {
+        self.open
+            .borrow()
+            .values()
+            .filter(|open| open.unsaved.is_some())
+            .map(|open| open.record.clone())
+            .collect()
     }
 
     pub fn profile(&self, record: &Record) -> Option<Profile> {
-        Profile::find(record.report.models.first()?, &self.toolkit().ok()?.settings.profiles)
+        Profile::find(record.report.models.first()?, &self.preferences.toolkit().ok()?.settings.profiles)
     }
 
-    pub async fn save_settings(&self, settings: Settings) -> Result<()> {
-        let settings = Settings { format: messages::FORMAT, ..settings };
-        settings.validate()?;
-        self.store.put(Shelf::Settings, "settings", &settings).await?;
-        self.use_settings(settings)
-    }
-
-    pub fn use_settings(&self, settings: Settings) -> Result<()> {
-        let toolkit = Toolkit::new(settings, &self.host, &self.meter)?;
-        self.meter.cap.set(toolkit.settings.cap);
-        self.catalog.touch();
-        *self.toolkit.borrow_mut() = Ok(Rc::new(toolkit));
-        // Cards offer other buttons once there is a model.
+    pub fn touch_all(&self) {
         self.open.borrow_mut().values_mut().for_each(Open::touch);
-        Ok(())
     }
 
-    pub fn adopt(&self, record: Record) {
+    fn adopt(&self, record: Record) {
         // A random start tells a watcher that the engine has restarted.
         let fresh = |record| Open {
             record,
-            revision: u32::from_le_bytes(host::random()),
+            revision: u32::from_le_bytes(self.ports.random()),
             job: None,
             unsaved: None,
             waiting: Vec::new(),
@@ -178,7 +139,7 @@ impl State {
         if let Some(open) = self.open.borrow().get(id) {
             return Ok(open.record.clone());
         }
-        let json = self.store.text(Shelf::Checks, id).await?.ok_or_else(gone)?;
+        let json = self.ports.store.text(Shelf::Checks, id).await?.ok_or_else(gone)?;
         Record::read(&json).map_err(|why| Failure::new(Cause::Storage, why))
     }
 
@@ -202,7 +163,7 @@ impl State {
     }
 
     /// Changes an open check, and wakes whoever watches it.
-    pub fn change(&self, id: &str, change: impl FnOnce(&mut Open)) {
+    fn change(&self, id: &str, change: impl FnOnce(&mut Open)) {
         let mut all = self.open.borrow_mut();
         let Some(open) = all.get_mut(id) else { return };
         change(open);
@@ -222,9 +183,10 @@ impl State {
     }
 
     /// Writes the check as it is now. If that fails it stays in memory, and its card says so.
-    pub async fn save(&self, id: &str) {
+    async fn save(&self, id: &str) {
         let Some(record) = self.open.borrow().get(id).map(|open| open.record.clone()) else { return };
         let unsaved = self
+            .ports
             .store
             .put(Shelf::Checks, id, &record)
             .await
@@ -237,18 +199,25 @@ impl State {
         if !self.open.borrow().contains_key(id) {
             return;
         }
-        let spending = Spending { format: messages::FORMAT, ledger: self.meter.ledger.get() };
         // The card already tells of a failing store.
-        let _ = self.store.put(Shelf::Settings, "spending", &spending).await;
+        let _ = self.preferences.save_spending().await;
     }
 
-    /// Tries again, now that there may be room.
-    pub async fn save_unsaved(&self) {
-        let unsaved = |(id, open): (&String, &Open)| open.unsaved.is_some().then(|| id.clone());
-        let ids: Vec<_> = self.open.borrow().iter().filter_map(unsaved).collect();
-        for id in ids {
-            self.save(&id).await;
+    pub async fn delete(&self, id: &str) -> Result<()> {
+        self.forget(Some(id));
+        self.ports.store.delete(Shelf::Checks, id).await?;
+        self.ports.store.delete(Shelf::Vectors, id).await?;
+        // There may be room for these now.
+        for record in self.unsaved() {
+            self.save(&record.id).await;
         }
+        Ok(())
+    }
+
+    pub async fn clear(&self) -> Result<()> {
+        self.forget(None);
+        self.ports.store.clear(Shelf::Vectors).await?;
+        self.ports.store.clear(Shelf::Checks).await
     }
 
     /// Returns once the check is past `revision`, or after a while.
@@ -261,7 +230,7 @@ impl State {
             }
             None => return,
         }
-        select(receiver, gloo_timers::future::sleep(WATCH_PATIENCE)).await;
+        select(receiver, self.ports.clock.sleep(WATCH_PATIENCE)).await;
     }
 
     pub fn card(&self, id: &str, offer_site: bool) -> Result<Card> {
@@ -272,33 +241,16 @@ impl State {
             revision,
             all: &self.summaries.borrow(),
             offer_site,
-            has_model: self.has_model(),
+            has_model: self.studies.has_model(),
             profile: self.profile(&open.record),
             unsaved,
         };
         Ok(Card::of(&open.record, &around))
     }
-
-    /// Records an event, if the reader has turned the log on.
-    pub async fn log(&self, check: &str, page: Option<&str>, happening: Happening) -> Result<()> {
-        if !self.toolkit().is_ok_and(|toolkit| toolkit.settings.log) {
-            return Ok(());
-        }
-        let site = page.and_then(check::evidence::host);
-        let entry = LogEntry {
-            format: messages::FORMAT,
-            id: self.new_id(),
-            at: host::now(),
-            check: check.into(),
-            site,
-            happening,
-        };
-        self.store.put(Shelf::Log, &entry.id, &entry).await
-    }
 }
 
 impl Open {
-    pub fn is_in_use(&self) -> bool {
+    fn is_in_use(&self) -> bool {
         self.job.is_some() || !self.waiting.is_empty()
     }
 

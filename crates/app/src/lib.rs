@@ -1,0 +1,54 @@
+//! What a reader's action does. Each service owns its state, and reaches the world only through [`Ports`].
+
+mod batches;
+mod checks;
+mod feeds;
+mod libraries;
+mod log;
+pub mod ports;
+mod preferences;
+mod requests;
+mod servers;
+pub mod store;
+mod studies;
+mod toolkit;
+
+use std::rc::Rc;
+
+use check::Result;
+
+use crate::batches::Batches;
+use crate::checks::Checks;
+use crate::feeds::Feeds;
+use crate::libraries::Libraries;
+use crate::log::Log;
+pub use crate::ports::Ports;
+use crate::preferences::Preferences;
+use crate::studies::Studies;
+
+/// The services. Each may use only those above it.
+pub struct App {
+    ports: Ports,
+    preferences: Rc<Preferences>,
+    log: Rc<Log>,
+    libraries: Rc<Libraries>,
+    studies: Rc<Studies>,
+    checks: Rc<Checks>,
+    batches: Rc<Batches>,
+    feeds: Feeds,
+}
+
+impl App {
+    /// Reads the store. With `resume`, what was running when the engine stopped goes on. Without, it waits for the reader.
+    pub async fn open(ports: Ports, resume: bool) -> Result<Self> {
+        let preferences = Rc::new(Preferences::open(&ports).await);
+        let log = Rc::new(Log::new(&ports, &preferences));
+        let libraries = Rc::new(Libraries::new(&ports));
+        let studies = Rc::new(Studies::open(&ports, &preferences).await);
+        let checks = Rc::new(Checks::open(&ports, &preferences, &log, &libraries.catalog, &studies).await?);
+        checks.take_up_interrupted(resume).await;
+        let batches = Batches::open(&ports, &preferences, &studies, &checks, resume).await;
+        let feeds = Feeds::new(&ports, &preferences, &libraries, &studies, &checks);
+        Ok(Self { ports, preferences, log, libraries, studies, checks, batches, feeds })
+    }
+}

@@ -1,0 +1,127 @@
+//! The reader's settings, the toolkit that they call for, and the day's spending.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use check::profile::Profile;
+use check::services::Llm;
+use check::{Failure, Result};
+use clients::llm::openrouter::SignIn;
+use clients::llm::{Endpoint, Ledger, Meter, Provider};
+use messages::first_run::usual;
+use messages::settings::Settings;
+use serde::{Deserialize, Serialize};
+
+use crate::Ports;
+use crate::store::Shelf;
+use crate::toolkit::{self, Toolkit};
+
+#[derive(Serialize, Deserialize)]
+struct Spending {
+    format: u32,
+    #[serde(flatten)]
+    ledger: Ledger,
+}
+
+pub struct Preferences {
+    ports: Ports,
+    pub meter: Rc<Meter>,
+    /// An error here means that the stored settings cannot be used. The history still opens.
+    toolkit: RefCell<Result<Rc<Toolkit>>>,
+    sign_in: RefCell<Option<SignIn>>,
+}
+
+impl Preferences {
+    pub async fn open(ports: &Ports) -> Self {
+        let spending: Option<Spending> = ports.store.get(Shelf::Settings, "spending").await.unwrap_or(None);
+        let meter = Rc::new(Meter {
+            ledger: spending.map(|spending| spending.ledger).unwrap_or_default().into(),
+            ..Meter::default()
+        });
+        let settings: Result<Settings> =
+            ports.store.get(Shelf::Settings, "settings").await.map(Option::unwrap_or_default);
+        meter.cap.set(settings.as_ref().map(|settings| settings.cap).unwrap_or_default());
+        let toolkit = settings.and_then(|settings| Toolkit::new(settings, ports, &meter)).map(Rc::new);
+        let toolkit = toolkit.map_err(|failure| {
+            Failure::new(failure.cause, messages::t!("data_bad_settings", why = failure.message))
+        });
+        Self { ports: ports.clone(), meter, toolkit: toolkit.into(), sign_in: RefCell::default() }
+    }
+
+    pub fn toolkit(&self) -> Result<Rc<Toolkit>> {
+        self.toolkit.borrow().clone()
+    }
+
+    /// The defaults, where the stored ones cannot be used.
+    pub fn settings(&self) -> Settings {
+        self.toolkit().map(|toolkit| toolkit.settings.clone()).unwrap_or_default()
+    }
+
+    pub async fn save(&self, settings: Settings) -> Result<()> {
+        let settings = Settings { format: messages::FORMAT, ..settings };
+        settings.validate()?;
+        self.ports.store.put(Shelf::Settings, "settings", &settings).await?;
+        self.adopt(settings)
+    }
+
+    fn adopt(&self, settings: Settings) -> Result<()> {
+        let toolkit = Toolkit::new(settings, &self.ports, &self.meter)?;
+        self.meter.cap.set(toolkit.settings.cap);
+        *self.toolkit.borrow_mut() = Ok(Rc::new(toolkit));
+        Ok(())
+    }
+
+    /// Takes everything out of memory.
+    pub fn forget(&self) -> Result<()> {
+        self.meter.ledger.take();
+        self.sign_in.take();
+        self.adopt(Settings::default())
+    }
+
+    pub async fn save_spending(&self) -> Result<()> {
+        let spending = Spending { format: messages::FORMAT, ledger: self.meter.ledger.get() };
+        self.ports.store.put(Shelf::Settings, "spending", &spending).await
+    }
+
+    /// The address of OpenRouter's sign-in page.
+    pub fn begin_sign_in(&self, callback: &str) -> Result<String> {
+        let mut sign_in = self.sign_in.borrow_mut();
+        Ok(sign_in
+            .insert(SignIn::new(self.ports.random()))
+            .page(&usual(Provider::Openrouter), callback)?
+            .into())
+    }
+
+    /// The key.
+    pub async fn finish_sign_in(&self, came_back_to: &str) -> Result<String> {
+        let sign_in = self
+            .sign_in
+            .take()
+            .ok_or_else(|| Failure::input("The sign-in was interrupted. Start it again."))?;
+        sign_in.finish(&usual(Provider::Openrouter), &*self.ports.http, came_back_to).await
+    }
+
+    /// A real call, because a server can list its models and still refuse to chat.
+    pub async fn test_connection(&self, endpoint: &Endpoint) -> Result<String> {
+        let model = toolkit::model(endpoint, &self.ports, &self.meter)?;
+        let choice = model.choose("Is ice colder than steam? Answer yes or no.", &["yes", "no"]).await?;
+        let profile = Profile::find(model.model(), &self.toolkit()?.settings.profiles);
+        let reading = if choice.stated {
+            "It gives no token probabilities, so it will state them."
+        } else {
+            "It gives token probabilities."
+        };
+        let calibration = match profile
+            .filter(|profile| profile.stated == choice.stated)
+            .and_then(|profile| profile.with_evidence)
+        {
+            Some(_) => "Its confidence is calibrated.",
+            None => "Its confidence is not calibrated, and will be labelled so.",
+        };
+        Ok(format!(
+            "Connected: {} answered in {:.1} s. {reading} {calibration}",
+            model.model(),
+            choice.usage.milliseconds as f64 / 1000.0
+        ))
+    }
+}

@@ -1,0 +1,8 @@
+//! The services, on ports that a test can hold, fail and restart.
+#![allow(clippy::unwrap_used)]
+
+mod checks;
+mod feeds;
+mod libraries;
+mod studies;
+mod world;
