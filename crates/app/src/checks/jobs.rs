@@ -57,7 +57,8 @@ impl Checks {
         sibling: Option<&Record>,
     ) -> Result<String> {
         request.validate()?;
-        self.studies.ensure_checks_allowed(origin.as_ref().is_some_and(|origin| origin.incognito))?;
+        let incognito = origin.as_ref().is_some_and(|origin| origin.incognito);
+        self.studies.ensure_checks_allowed(incognito)?;
         if self.open.borrow().values().filter(|open| open.job.is_some()).count() >= MAX_UNFINISHED {
             return Err(Failure::input(format!(
                 "{MAX_UNFINISHED} checks are waiting already. Let some finish, or cancel them."
@@ -65,7 +66,10 @@ impl Checks {
         }
         let (group, claims) =
             sibling.map_or((id.clone(), Vec::new()), |record| (record.group.clone(), record.claims.clone()));
-        let report = Report::new(request, self.ports.now());
+        let mut report = Report::new(request, self.ports.now());
+        if let Some(enrolment) = self.studies.governing(incognito) {
+            enrolment.membership.govern(&mut report)?;
+        }
         self.adopt(Record {
             format: messages::FORMAT,
             id: id.clone(),
