@@ -7,7 +7,7 @@ mod page;
 use check::Result;
 use messages::page::{PageReply, PageRequest, Sender};
 use messages::read_request;
-use messages::retell::retell;
+use messages::retell;
 use messages::settings::Settings;
 use serde_json::{Value, json};
 
@@ -21,14 +21,14 @@ impl App {
             Sender::App => {
                 let outcome = async { self.answer(read_request(request)?).await }.await;
                 let (key, value) =
-                    outcome.map_or_else(|failure| ("Err", failure.message.into()), |ok| ("Ok", ok));
+                    outcome.map_or_else(|failure| ("Err", retell::failure(&failure).into()), |ok| ("Ok", ok));
                 Value::from_iter([(key, value)])
             }
             Sender::Page { url, allowed, incognito } => {
                 let visitor = Visitor { url, allowed, incognito };
                 let outcome = async { self.answer_page(&visitor, PageRequest::read(request)?).await }.await;
                 json!(
-                    outcome.unwrap_or_else(|failure| PageReply::Error { message: retell(&failure.message) })
+                    outcome.unwrap_or_else(|failure| PageReply::Error { message: retell::failure(&failure) })
                 )
             }
         }
