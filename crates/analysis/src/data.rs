@@ -148,6 +148,10 @@ pub struct Dataset {
     pub(crate) notes: Vec<String>,
 }
 
+pub(crate) fn withdrawn_ids(arm: &str, count: u64) -> impl Iterator<Item = String> {
+    (1..=count).map(move |number| format!("withdrawn_{arm}_{number}"))
+}
+
 pub fn day_of(moment: Timestamp) -> i64 {
     moment.as_second().div_euclid(86_400)
 }
@@ -293,7 +297,7 @@ impl Dataset {
 
     /// Those who withdrew left only their number, which counts towards attrition.
     pub fn add_withdrawn(&mut self, arm: &str, count: u64) -> Result<()> {
-        for id in crate::export::withdrawn_ids(arm, count) {
+        for id in withdrawn_ids(arm, count) {
             let person = self.person(&id, arm)?;
             self.people[person].roll = Some(Roll { withdrawn: true, ..Roll::default() });
         }

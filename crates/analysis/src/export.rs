@@ -7,7 +7,7 @@ use study::{CAMP, Study};
 
 pub use crate::codebook::of_data as codebook;
 use crate::codebook::{self, names};
-use crate::data::Record;
+use crate::data::{Record, withdrawn_ids};
 use crate::estimate::{Estimate, Outcome};
 use crate::results::Results;
 use crate::sheet;
@@ -17,10 +17,6 @@ pub enum DataFile {
     Participants,
     Ratings,
     Events,
-}
-
-pub(crate) fn withdrawn_ids(arm: &str, count: u64) -> impl Iterator<Item = String> {
-    (1..=count).map(move |number| format!("withdrawn_{arm}_{number}"))
 }
 
 impl DataFile {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::estimate::{Estimate, Outcome};
-use crate::report::{figure, p_value, span, title};
+use crate::figures::{figure, p_value, span, title};
 use crate::results::{Contrast, Results, Sample};
 
 /// Drops the last digits, in which the order of adding shows.

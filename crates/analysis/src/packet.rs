@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use crate::report::page;
+use crate::page::page;
 
 /// The paper's bound for a low CRI.
 const LOW: f64 = 0.5;

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::estimate::Estimate;
-use crate::report::{figure, span};
+use crate::figures::{figure, span};
 
 pub struct Line<'a> {
     pub label: String,

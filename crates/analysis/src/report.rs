@@ -1,62 +1,16 @@
 //! The HTML report: one file, with no script and nothing to fetch.
 
 use indexmap::IndexMap;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
-use crate::estimate::{Estimate, Outcome};
+use crate::estimate::Outcome;
+use crate::figures::{p_value, title};
+pub use crate::page::{STYLE, page};
 use crate::plot::{self, Line};
 use crate::results::{Results, Sample};
 
-pub const STYLE: &str = include_str!("page.css");
 const LISTED_CLAIMS: usize = 600;
 const LISTED_CONTRASTS: usize = 66;
-
-/// The frame of the report, and of the server's pages.
-pub fn page(title: &str, wide: bool, body: &Markup) -> String {
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                link rel="icon" href="data:,";
-                style { (PreEscaped(STYLE)) }
-            }
-            body { main.wide[wide] { (body) } }
-        }
-    }
-    .into_string()
-}
-
-pub(crate) fn figure(value: Option<f64>) -> String {
-    match value {
-        None => "–".into(),
-        Some(value) if value.abs() >= 100.0 => format!("{value:.0}"),
-        Some(value) if value.abs() >= 10.0 => format!("{value:.1}"),
-        Some(value) => format!("{:.4}", if value.abs() < 5e-5 { 0.0 } else { value }),
-    }
-}
-
-pub(crate) fn span(estimate: &Estimate) -> String {
-    match (estimate.interval, estimate.value) {
-        (Some([low, high]), _) => format!("{} to {}", figure(Some(low)), figure(Some(high))),
-        (None, Some(_)) => "no interval".into(),
-        (None, None) => "not measured".into(),
-    }
-}
-
-pub(crate) fn p_value(p: Option<f64>) -> String {
-    p.map_or("–".into(), |p| if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") })
-}
-
-pub(crate) fn title(outcome: &Outcome) -> String {
-    format!(
-        "{}{}",
-        outcome.measure.title,
-        outcome.wave.as_ref().map(|wave| format!(" at {wave}")).unwrap_or_default()
-    )
-}
 
 impl Results {
     fn is_measured(&self, place: usize) -> bool {

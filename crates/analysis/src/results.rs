@@ -3,72 +3,22 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use study::CAMP;
 use study::assign::draw;
 use study::event::Phase;
-use study::{CAMP, Study};
 
 use crate::data::{Dataset, Person};
 use crate::estimate::{Estimate, Outcome, estimate, holm};
 use crate::measures::{EACH_GROUP, EACH_WAVE, MEASURES};
+use crate::options::Options;
 use crate::stages::{AFTER, BEFORE, Stages};
 use crate::tally::{Layout, Tally};
 use crate::totals::Totals;
-use crate::weights::{self, Targets};
+use crate::weights;
 
 const MAX_GROUPS: usize = 30;
 /// Arms times stages times claims.
 const MAX_CELLS: usize = 2_000_000;
-
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub camps: Option<[String; 2]>,
-    pub control: Option<String>,
-    pub primary: String,
-    /// In the order of time. Empty means that their names show it.
-    pub waves: Vec<String>,
-    /// The columns whose groups get results of their own.
-    pub by: Vec<String>,
-    pub weighted: bool,
-    pub targets: Targets,
-    /// Leave out those who failed an attention check.
-    pub attentive_only: bool,
-    pub resamples: usize,
-    pub seed: u64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            camps: None,
-            control: None,
-            primary: "discernment".into(),
-            waves: Vec::new(),
-            by: vec![CAMP.into()],
-            weighted: false,
-            targets: Targets::new(),
-            attentive_only: false,
-            resamples: 1_000,
-            seed: 1,
-        }
-    }
-}
-
-impl Options {
-    pub fn of(study: &Study) -> Self {
-        Self {
-            camps: study
-                .camps
-                .first_chunk()
-                .map(|pair: &[_; 2]| pair.each_ref().map(|camp| camp.answer.clone())),
-            control: Some(study.control.clone()),
-            primary: study.primary.clone(),
-            waves: study.waves.iter().map(|wave| wave.id.clone()).collect(),
-            by: study.questions.iter().map(|question| question.id.clone()).collect(),
-            targets: study.weights.clone(),
-            ..Self::default()
-        }
-    }
-}
 
 /// An arm, or a group within one.
 pub(crate) struct Sample {

@@ -1,20 +1,19 @@
 //! CSV that R, pandas and Excel all open unharmed.
 
 use serde_json::Value;
+use table::write::{BYTE_ORDER_MARK, guarded, lines};
 
-/// Without it, Excel reads UTF-8 as a legacy encoding.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
-/// Whether a program would run this text, round it, or take it for a date or a missing value.
+/// Whether a program would round this text, or take it for a date or a missing value.
 fn is_at_risk(text: &str) -> bool {
-    let lower = text.trim().to_lowercase();
+    let lower = text.to_lowercase();
     let is_small_number = lower.parse::<u32>().is_ok_and(|number| number.to_string() == lower);
     let has_digit = lower.contains(|c: char| c.is_ascii_digit());
     let is_numeric = |text: &str| text.chars().all(|c| c.is_ascii_digit() || " .,:/-+e".contains(c));
     let after_month = MONTHS.iter().find_map(|month| lower.strip_prefix(month));
-    lower.starts_with(['=', '+', '-', '@', '\''])
+    lower.starts_with(['+', '-', '\''])
         || ["na", "n/a", "nan", "null"].contains(&&*lower)
         || (has_digit && !is_small_number && is_numeric(after_month.unwrap_or(&lower)))
 }
@@ -24,28 +23,18 @@ fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Bool(yes) => u8::from(*yes).to_string(),
-        Value::String(text) => {
-            let text: String = text.chars().filter(|c| !c.is_control() || *c == '\n').collect();
-            if is_at_risk(&text) { format!("'{text}") } else { text }
-        }
+        Value::String(text) => guarded(text, is_at_risk),
         other => other.to_string(),
     }
 }
 
-fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    // Writing to memory cannot fail.
-    rows.into_iter().for_each(|row| drop(writer.write_record(row)));
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
-}
-
 pub fn header(columns: &[&str]) -> String {
-    format!("{BYTE_ORDER_MARK}{}", lines([columns.iter().map(|name| (*name).to_owned()).collect()]))
+    format!("{BYTE_ORDER_MARK}{}", lines(b',', [columns.iter().map(|name| (*name).to_owned())]))
 }
 
 /// Each row is an object, and a column that it lacks is empty.
 pub fn rows(columns: &[&str], rows: impl IntoIterator<Item = Value>) -> String {
-    lines(rows.into_iter().map(|row| columns.iter().map(|column| cell(&row[column])).collect()))
+    lines(b',', rows.into_iter().map(|row| columns.iter().map(move |column| cell(&row[column]))))
 }
 
 pub fn whole(columns: &[&str], all: impl IntoIterator<Item = Value>) -> String {

@@ -210,6 +210,8 @@ fn no_cell_is_run_rounded_or_taken_for_a_date() {
     let cell = |value: Value| sheet::rows(&["a", "b"], [json!({ "a": value, "b": 1 })]).replace(",1\n", "");
     for text in [
         "=1+1",
+        "＝1+1",
+        "\u{feff}＠x",
         "+1",
         "-1",
         "@x",

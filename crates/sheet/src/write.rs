@@ -1,9 +1,6 @@
 //! Writes cells so that a spreadsheet neither runs nor rounds them.
 
-/// Without it, Excel misreads every accent.
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
-/// From here on, Excel shows a number as 1.23E+11 and saves it so.
-const ROUNDED_DIGITS: usize = 12;
+pub use table::write::BYTE_ORDER_MARK;
 
 /// What becomes of a number that a spreadsheet would round.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,22 +11,12 @@ pub enum LongIds {
 }
 
 fn guarded(cell: &str, long_ids: LongIds) -> String {
-    let text: String = cell.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect();
-    let bare = text.trim_matches(|c: char| c.is_whitespace() || c == BYTE_ORDER_MARK);
-    let is_number = bare.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite);
-    let would_run = bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_number;
-    // Telegram's and VK's ids can be negative.
-    let digits = bare.strip_prefix('-').unwrap_or(bare);
-    let is_long_id = digits.len() >= ROUNDED_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit());
-    if would_run || (is_long_id && long_ids == LongIds::Guarded) { format!("'{text}") } else { text }
+    table::write::guarded(cell, |bare| long_ids == LongIds::Guarded && table::write::is_long_id(bare))
 }
 
 /// One row, with its line end. A formula gets a leading apostrophe.
 pub fn line(delimiter: u8, cells: &[String], long_ids: LongIds) -> String {
-    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-    // Writing to memory cannot fail.
-    drop(writer.write_record(cells.iter().map(|cell| guarded(cell, long_ids))));
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    table::write::lines(delimiter, [cells.iter().map(|cell| guarded(cell, long_ids))])
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod row;
 mod text;
+pub mod write;
 
 use std::path::Path;
 

@@ -7,8 +7,8 @@ use study::event::Phase;
 
 use super::{Person, Resampling, Supplement, estimate_json, mean};
 use crate::estimate::Estimate;
+use crate::figures::{figure, span};
 use crate::plot::{self, Line};
-use crate::report::{figure, span};
 
 /// Someone who answered both surveys.
 struct Member {

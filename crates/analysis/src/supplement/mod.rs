@@ -15,9 +15,10 @@ use study::event::Phase;
 use study::{Study, Treatment};
 
 use crate::estimate::Estimate;
+use crate::figures::{figure, p_value, span};
+use crate::options::Options;
 use crate::plot::{self, Line};
 use crate::read::{Scale, each_row, name, number, phase, required, within};
-use crate::report::{figure, p_value, span};
 
 const PERCENT: Scale = Scale(0.0, 100.0);
 
@@ -113,7 +114,7 @@ impl Supplement {
     }
 
     /// `ratings` and `events` are the text of those exported files.
-    pub fn of(study: &Study, ratings: &str, events: &str, options: &crate::Options) -> Result<Self> {
+    pub fn of(study: &Study, ratings: &str, events: &str, options: &Options) -> Result<Self> {
         let (people, mut all) = (people(ratings, events)?, Self::default());
         let resampling = Resampling { times: options.resamples, seed: options.seed };
         if study.assembly.is_some() {

@@ -9,7 +9,7 @@ use study::event::Phase;
 
 use super::truth_serum::{Crowd, Response};
 use super::{Person, Resampling, Supplement, mean};
-use crate::report::figure;
+use crate::figures::figure;
 use crate::sheet;
 
 pub const TRUTH_SCORES: &str = "truth-serum.csv";
