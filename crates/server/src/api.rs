@@ -29,7 +29,7 @@ impl FromRequestParts<App> for Own {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let token = bearer(&parts.headers).ok_or_else(Error::wrong_token)?;
-        let participant = app.db.by_token(token).await?.ok_or_else(Error::wrong_token)?;
+        let participant = app.db.by_token(&token).await?.ok_or_else(Error::wrong_token)?;
         match Path::<String>::from_request_parts(parts, app).await {
             Ok(Path(id)) if id == participant.id => Ok(Self(participant)),
             _ => Err(Error::new(403, "not_yours", "A token opens only its own participant's data.")),

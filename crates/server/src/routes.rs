@@ -4,11 +4,13 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderValue, Method, StatusCode};
+use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Redirect, Response};
 use axum::routing::{get, post};
 use tokio::net::TcpListener;
+use tower_http::cors::{Any, CorsLayer};
+use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::app::App;
 use crate::error::Error;
@@ -23,35 +25,22 @@ const ALWAYS: [(&str, &str); 4] = [
     ("x-content-type-options", "nosniff"),
     ("x-robots-tag", "noindex"),
 ];
-/// The API takes only bearer tokens, never cookies, so any origin may call it.
-const CROSS_ORIGIN: [(&str, &str); 4] = [
-    ("access-control-allow-origin", "*"),
-    ("access-control-allow-headers", "authorization, content-type"),
-    ("access-control-allow-methods", "GET, POST"),
-    ("access-control-max-age", "7200"),
-];
 
-async fn around(State(app): State<App>, request: Request, next: Next) -> Response {
+async fn count(State(app): State<App>, request: Request, next: Next) -> Response {
     let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
-    let (is_api, began) = (route.starts_with("/api/"), Instant::now());
-    let mut response = match is_api && request.method() == Method::OPTIONS {
-        true => StatusCode::NO_CONTENT.into_response(),
-        false => next.run(request).await,
-    };
+    let (began, response) = (Instant::now(), next.run(request).await);
     app.counters.answered(route, response.status().as_u16(), began.elapsed());
-    let policy = [("content-security-policy", pages::POLICY.as_str())];
-    for (name, value) in ALWAYS.into_iter().chain(policy).chain(CROSS_ORIGIN.into_iter().filter(|_| is_api)) {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
     response
 }
 
 fn router(app: App) -> Router {
-    Router::new()
-        .route("/", get(async || Redirect::to("/dashboard")))
-        .route("/health", get(watch::health))
-        .route("/metrics", get(watch::metrics))
-        .route("/openapi.json", get(openapi::describe))
+    // The API takes only bearer tokens, never cookies, so any origin may call it.
+    let cross_origin = CorsLayer::new()
+        .allow_origin(Any)
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
+        .allow_methods([Method::GET, Method::POST])
+        .max_age(Duration::from_secs(7_200));
+    let routes = Router::new()
         .route("/api/v1/studies/{study}", get(api::offer))
         .route("/api/v1/studies/{study}/participants", post(api::join))
         .route("/api/v1/participants/{participant}", get(api::membership))
@@ -64,6 +53,11 @@ fn router(app: App) -> Router {
         .route("/api/v1/library/nominations", post(sharing::api::nominate))
         .route("/api/v1/library/feedback", post(sharing::api::remark))
         .route("/api/v1/library/deletion", post(sharing::api::delete))
+        .route_layer(cross_origin)
+        .route("/", get(async || Redirect::to("/dashboard")))
+        .route("/health", get(watch::health))
+        .route("/metrics", get(watch::metrics))
+        .route("/openapi.json", get(openapi::describe))
         .route("/library", get(library::public::home))
         .route("/library/claim-reviews.json", get(library::public::claim_reviews))
         .route("/library/claims/{claim}", get(library::public::claim))
@@ -88,8 +82,15 @@ fn router(app: App) -> Router {
         .route("/dashboard/{study}/withdraw", post(dashboard::withdraw))
         .route("/dashboard/{study}/files/{file}", get(dashboard::file))
         .fallback(async || Error::new(404, "no_route", "There is nothing at this address. Check the link."))
-        .layer(middleware::from_fn_with_state(app.clone(), around))
-        .with_state(app)
+        .layer(middleware::from_fn_with_state(app.clone(), count))
+        .with_state(app);
+    let headers = ALWAYS.into_iter().chain([("content-security-policy", pages::POLICY.as_str())]);
+    headers.fold(routes, |routes, (name, value)| {
+        routes.layer(SetResponseHeaderLayer::overriding(
+            HeaderName::from_static(name),
+            HeaderValue::from_static(value),
+        ))
+    })
 }
 
 /// Answers until `stop`, and then finishes the requests that have begun.

@@ -280,3 +280,18 @@ async fn every_described_route_exists() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn only_the_api_is_open_to_other_origins_and_nothing_is_cached() {
+    on_each_database(async |site| {
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        for (method, path, is_open) in
+            [(Method::OPTIONS, JOIN, true), (Method::POST, JOIN, true), (Method::GET, "/dashboard", false)]
+        {
+            let reply = client.request(method, format!("{}{path}", site.url)).send().await.unwrap();
+            assert_eq!(reply.headers().contains_key("access-control-allow-origin"), is_open, "{path}");
+            assert_eq!(reply.headers()["cache-control"], "no-store");
+        }
+    })
+    .await;
+}

@@ -5,8 +5,10 @@ use analysis::{Options, analyze};
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, RawQuery, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
+use axum_extra::response::Attachment;
 use futures::TryStreamExt;
 use maud::html;
 
@@ -16,18 +18,17 @@ use crate::app::{App, bearer, text_header};
 use crate::error::{Error, Result};
 use crate::exports;
 
-const COOKIE: &str = "crucible_researcher=";
+const COOKIE: &str = "crucible_researcher";
 pub const REPORT: &str = "report.html";
 pub const RESULT_FILES: [&str; 5] =
     ["estimates.csv", "contrasts.csv", "claims.csv", "results-codebook.csv", "results.json"];
 
 /// The token that a request shows, as a bearer or in the dashboard's cookie.
-pub fn credential(parts: &Parts) -> Option<&str> {
+pub fn credential(parts: &Parts) -> Option<String> {
     // SameSite lets another port or subdomain send the cookie, so a form must come from this very origin.
     let is_own = parts.method == Method::GET
         || text_header(&parts.headers, "sec-fetch-site").is_none_or(|site| site == "same-origin");
-    let cookies = parts.headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
-    let cookie = cookies.flat_map(|all| all.split(';')).find_map(|cookie| cookie.trim().strip_prefix(COOKIE));
+    let cookie = CookieJar::from_headers(&parts.headers).get(COOKIE).map(|cookie| cookie.value().into());
     bearer(&parts.headers).or(cookie.filter(|_| is_own))
 }
 
@@ -39,7 +40,7 @@ impl FromRequestParts<App> for Researcher {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         match credential(parts) {
-            Some(token) if app.db.is_researcher(token).await? => Ok(Self),
+            Some(token) if app.db.is_researcher(&token).await? => Ok(Self),
             _ => Err(Error::new(
                 401,
                 "wrong_token",
@@ -62,9 +63,13 @@ fn sign_in_form(problem: Option<&str>) -> Response {
 }
 
 fn with_cookie(app: &App, headers: &HeaderMap, value: &str) -> Response {
-    let secure = if app.origin(headers).starts_with("https:") { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}{value}; Path=/dashboard; HttpOnly; SameSite=Strict{secure}");
-    ([(header::SET_COOKIE, cookie)], Redirect::to("/dashboard")).into_response()
+    let cookie = Cookie::build((COOKIE, value.to_owned()))
+        .path("/dashboard")
+        .http_only(true)
+        .same_site(SameSite::Strict);
+    let cookie = cookie.secure(app.origin(headers).starts_with("https:"));
+    let cookie = if value.is_empty() { cookie.removal() } else { cookie };
+    (CookieJar::new().add(cookie), Redirect::to("/dashboard")).into_response()
 }
 
 pub async fn sign_in(State(app): State<App>, headers: HeaderMap, body: Body) -> Page {
@@ -79,7 +84,7 @@ pub async fn sign_in(State(app): State<App>, headers: HeaderMap, body: Body) -> 
 }
 
 pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Response {
-    with_cookie(&app, &headers, "; Max-Age=0")
+    with_cookie(&app, &headers, "")
 }
 
 pub async fn studies(
@@ -193,6 +198,5 @@ pub async fn file(
         Some("json") => "application/json",
         _ => "text/plain; charset=utf-8",
     };
-    let attachment = format!("attachment; filename=\"{name}\"");
-    Ok(([(header::CONTENT_TYPE, kind), (header::CONTENT_DISPOSITION, &attachment)], body).into_response())
+    Ok(Attachment::new(body).filename(name).content_type(kind).into_response())
 }

@@ -1,9 +1,10 @@
 //! A participant's own pages, behind their personal link. They need no extension.
 
 use axum::extract::{FromRequestParts, Path, State};
+use axum::http::HeaderMap;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
+use axum_extra::response::Attachment;
 use maud::{Markup, html};
 use study::wire::Session;
 use study::{Setting, consent};
@@ -117,8 +118,8 @@ pub async fn log(State(app): State<App>, visitor: Visitor) -> Page {
 }
 
 pub async fn download(State(app): State<App>, visitor: Visitor) -> Page {
-    let attachment = [(header::CONTENT_DISPOSITION, "attachment; filename=\"my-study-log.jsonl\"")];
-    Ok((crate::api::JSON_LINES, attachment, app.own_log(visitor.owner()?).await?).into_response())
+    let log = Attachment::new(app.own_log(visitor.owner()?).await?).filename("my-study-log.jsonl");
+    Ok((crate::api::JSON_LINES, log).into_response())
 }
 
 pub async fn confirm(visitor: Visitor) -> Page {

@@ -22,7 +22,7 @@ impl FromRequestParts<App> for Reader {
 
     async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
         let token = bearer(&parts.headers).filter(|token| is_token(token));
-        token.map(|token| Self(sha256(token))).ok_or_else(Error::wrong_token)
+        token.map(|token| Self(sha256(&token))).ok_or_else(Error::wrong_token)
     }
 }
 

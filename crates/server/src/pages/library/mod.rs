@@ -32,7 +32,7 @@ impl FromRequestParts<App> for Reviewer {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let token = credential(parts).unwrap_or_default();
+        let token = &credential(parts).unwrap_or_default();
         if app.db.is_researcher(token).await? {
             return Ok(Self { name: app.db.shared_library().await?.name, is_researcher: true });
         }
