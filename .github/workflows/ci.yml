@@ -24,6 +24,7 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+          fetch-depth: 0 # The linters compare the interface with the release's.
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN"
       - name: Let Chromium make its sandbox
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

@@ -3,6 +3,8 @@
 mod bench;
 mod bench_server;
 mod compile;
+mod interface;
+mod layers;
 mod locales;
 mod notices;
 mod ollama;
@@ -43,6 +45,9 @@ enum Task {
 }
 
 fn main() -> Result<()> {
+    if let Some(folder) = std::env::var_os(interface::AS_RUSTDOC) {
+        return interface::rustdoc(folder.as_ref());
+    }
     let task = Task::parse();
     std::env::set_current_dir(shell::root()?)?;
     match task {

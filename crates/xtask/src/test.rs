@@ -12,8 +12,15 @@ use crate::{compile, package, tools};
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Part {
     Lint,
+    /// Only the linters of the layers and of the public interface
+    Design,
     Native,
     Browser,
+}
+
+fn design() -> Result<()> {
+    crate::layers::check()?;
+    crate::interface::check()
 }
 
 fn lint() -> Result<()> {
@@ -32,7 +39,8 @@ fn lint() -> Result<()> {
         "--",
         "-D",
         "warnings",
-    ]))
+    ]))?;
+    design()
 }
 
 fn native() -> Result<()> {
@@ -92,6 +100,9 @@ fn browser() -> Result<()> {
 }
 
 pub fn run(only: Option<Part>) -> Result<()> {
+    if only == Some(Part::Design) {
+        return design();
+    }
     let parts = [(Part::Lint, lint as fn() -> Result<()>), (Part::Native, native), (Part::Browser, browser)];
     parts.iter().filter(|(part, _)| only.is_none_or(|only| only == *part)).try_for_each(|(_, run)| run())?;
     step("All passed");
