@@ -36,7 +36,7 @@ fn models() -> BTreeMap<String, String> {
     all.sort_all_objects();
     let models = all["models"].as_object().into_iter().flatten();
     models
-        .filter(|(name, _)| !name.ends_with("-llm") && !name.starts_with("peer-"))
+        .filter(|(_, model)| model["role"].is_string())
         .map(|(name, model)| (name.clone(), sha256(&json!(DECIDING.map(|key| &model[key])).to_string())))
         .collect()
 }
