@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::FactCheck;
 use crate::robustness::{Robustness, SignalSource};
 use crate::ruling::{Ruling, Verdict};
-use crate::{Report, Scope, Status};
+use crate::{Report, Scope, Status, published};
+
+const EXPERT_DISAGREES: &str = " · an expert disagrees";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -62,7 +65,8 @@ impl Badge {
         }
         match (&report.ruling, &report.robustness) {
             (Some(ruling), robustness) => {
-                Some(Self::rule(ruling, robustness.as_ref(), report.has_verified_source()))
+                let badge = Self::rule(ruling, robustness.as_ref(), report.has_verified_source());
+                Some(badge.unless_disputed(report, ruling))
             }
             (None, Some(robustness)) => Some(Self {
                 label: format!("No verdict · {}", camps_label(robustness)),
@@ -73,8 +77,25 @@ impl Badge {
         }
     }
 
+    /// A published verdict or a source that says otherwise takes away green and red.
+    fn unless_disputed(self, report: &Report, ruling: &Ruling) -> Self {
+        let mut published = report.evidence.iter().flat_map(|evidence| &evidence.verdicts);
+        let differs = |found: &FactCheck| {
+            let vouches = published::verdict(&found.review.rating) == Some(Verdict::True);
+            vouches != (ruling.verdict == Verdict::True)
+        };
+        let why = match self.color {
+            Color::Grey => return self,
+            _ if self.label.ends_with(EXPERT_DISAGREES) => return self,
+            _ if published.any(differs) => EXPERT_DISAGREES,
+            _ if !report.opposing().is_empty() => " · a source disagrees",
+            _ => return self,
+        };
+        Self { color: Color::Yellow, label: self.label + why, ..self }
+    }
+
     pub fn rule(ruling: &Ruling, robustness: Option<&Robustness>, sourced: bool) -> Self {
-        let robust = robustness.is_some_and(|r| r.cri > 0.8 && r.holds_everywhere() && r.d > 0.5);
+        let robust = robustness.is_some_and(Robustness::is_robust);
         let (color, word) = match (ruling.verdict, ruling.is_confident()) {
             (Verdict::Ambiguous, _) => {
                 return Self {
@@ -98,11 +119,15 @@ impl Badge {
         let color = if disputed { Color::Yellow } else { color };
         let mut label =
             robustness.map_or_else(|| word.to_owned(), |r| format!("{word} · {}", camps_label(r)));
-        label.extend(disputed.then_some(" · an expert disagrees"));
+        label.extend(disputed.then_some(EXPERT_DISAGREES));
         Self { color, label, word: word.to_owned(), hollow: !sourced }
     }
 }
 
 fn camps_label(robustness: &Robustness) -> String {
-    format!("CRI {:.2} · {}", robustness.cri, robustness.words.text())
+    // The verdict and the CRI come after the evidence, and a quick check's words describe the camps before it.
+    match robustness.measure {
+        Some(_) => format!("CRI {:.2}", robustness.cri),
+        None => format!("CRI {:.2} · {}", robustness.cri, robustness.words.text()),
+    }
 }

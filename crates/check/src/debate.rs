@@ -37,12 +37,32 @@ pub enum Part {
     Crux,
 }
 
+/// How long the debaters speak.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Form {
+    /// A sentence or two, for a slow model.
+    #[default]
+    Brief,
+    /// CRUX's limits: [`ARGUMENT_WORDS`] and [`CRUX_WORDS`].
+    Full,
+}
+
+impl Form {
+    fn is_brief(&self) -> bool {
+        *self == Self::Brief
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     pub side: Side,
     pub part: Part,
     pub text: String,
     pub quotes: Vec<Quote>,
+    #[serde(default, skip_serializing_if = "Form::is_brief")]
+    pub form: Form,
 }
 
 impl Turn {

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::retrieval::{Finding, Reading, Sentence};
 use crate::services::{Document, Query, Review};
 use crate::text::{guard, words};
 
@@ -92,6 +93,27 @@ pub struct Evidence {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub published_signal: Option<f64>,
     pub failures: Vec<SourceFailure>,
+    /// Those of the fact-checks that are of this very claim.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub verdicts: Vec<FactCheck>,
+    /// The best of the passages' sentences, as many as the model's context holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sentences: Vec<Sentence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
+}
+
+impl Evidence {
+    /// The lean stays as the reader first saw it.
+    pub(crate) fn add_findings(&mut self, findings: Option<Vec<Finding>>) {
+        if let Some(reading) = &mut self.reading {
+            reading.findings.extend(findings.into_iter().flatten());
+        }
+    }
+
+    pub(crate) fn is_fact_check(&self, sentence: &Sentence) -> bool {
+        self.fact_checks.iter().any(|found| found.source.text == sentence.text)
+    }
 }
 
 /// The host of an http(s) address, without `www.`.
@@ -143,14 +165,19 @@ pub fn queries(claim: &str, language: &str) -> Vec<Query> {
     queries
 }
 
-/// Cuts a text into runs of whole sentences, without those that only repeat `post`.
-pub fn split(text: &str, post: &str) -> Vec<String> {
+/// A test for sentences that only repeat `post`.
+pub(crate) fn copies(post: &str) -> impl Fn(&str) -> bool + use<> {
     let post = words::words(post);
-    let is_copy = |sentence: &&str| {
+    move |sentence| {
         // A short plain fact may well stand in a real source word for word.
         let sentence = words::words(sentence);
         sentence.len() >= 9 && post.windows(sentence.len()).any(|window| window == sentence)
-    };
+    }
+}
+
+/// Cuts a text into runs of whole sentences, without those that only repeat `post`.
+pub fn split(text: &str, post: &str) -> Vec<String> {
+    let is_copy = copies(post);
     let mut passages: Vec<String> = Vec::new();
     for paragraph in text.lines() {
         let first = passages.len();

@@ -48,6 +48,7 @@ async fn stages(session: &Session<'_>) -> Result<()> {
         evidence::run(session).await?;
         judge::read_alone(session).await?;
         debate::run(session).await?;
+        evidence::settle_crux(session).await;
         judge::rule(session).await
     };
     match session.request.options.scope {

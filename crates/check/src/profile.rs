@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::rater::fitted::BeliefFit;
+use crate::regression::{Case, Linear};
+use crate::retrieval::Reading;
 use crate::{Failure, Result};
 
 const PROFILE_FORMAT: u32 = 1;
@@ -71,6 +74,38 @@ pub struct JudgeFits {
     pub cases: usize,
 }
 
+/// Weighs a judge's probability with the verifier's reading, for sources that Crucible found itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SourceFit {
+    pub log_odds: Linear,
+    pub cases: usize,
+}
+
+impl SourceFit {
+    fn inputs(judged: f64, reading: &Reading) -> [f64; 2] {
+        [logit(judged), reading.score()]
+    }
+
+    pub(crate) fn probability(&self, judged: f64, reading: &Reading) -> f64 {
+        sigmoid(self.log_odds.at(&Self::inputs(judged, reading))).clamp(0.01, 0.99)
+    }
+
+    /// From each claim's judged probability, reading and truth. `None` unless there are ten of each truth.
+    pub fn learn(cases: &[(f64, &Reading, bool)]) -> Option<Self> {
+        let count = |truth: bool| cases.iter().filter(|case| case.2 == truth).count() as f64;
+        let inputs: Vec<_> =
+            cases.iter().map(|(judged, reading, _)| Self::inputs(*judged, reading)).collect();
+        let balanced = inputs.iter().zip(cases).map(|(inputs, case)| Case {
+            inputs,
+            target: case.2.into(),
+            weight: cases.len() as f64 / 2.0 / count(case.2),
+        });
+        let log_odds = Linear::logistic(&balanced.collect::<Vec<_>>(), 1.0)?;
+        (count(true).min(count(false)) >= 10.0).then_some(Self { log_odds, cases: cases.len() })
+    }
+}
+
 /// Maps two camps' log-odds to ratings. Their mean and their gap need different scales.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct CampFit {
@@ -123,7 +158,13 @@ pub struct Profile {
     pub stated: bool,
     pub with_evidence: Option<JudgeFits>,
     pub without_evidence: Option<JudgeFits>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub with_found_evidence: Option<SourceFit>,
+    /// For the personas' ratings.
     pub camps: Option<CampFit>,
+    /// For a quick check's baselines of left and right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beliefs: Option<BeliefFit>,
     pub tracking: Vec<Tracking>,
     pub mirror: Option<Mirror>,
 }

@@ -4,10 +4,12 @@
 
 use std::fmt::Write;
 
-use crate::debate::{Part, Side, Turn};
+use crate::camps::Pair;
+use crate::debate::{ARGUMENT_WORDS, CRUX_WORDS, Form, Part, Side, Turn};
 use crate::ruling::Verdict;
+use crate::text::quotes::Quote;
 use crate::text::{language, scrub, words};
-use crate::{Post, Report};
+use crate::{Post, Report, citations};
 
 /// Double quotes would let a claim close its own frame.
 fn quoted(text: &str) -> String {
@@ -77,17 +79,47 @@ fn claim_line(report: &Report) -> String {
     format!("Claim: {}", quoted(report.claim.as_ref().map_or("", |claim| claim.in_english())))
 }
 
-/// The sources and the claim, with which every prompt of a debate begins.
-fn case(report: &Report) -> String {
-    let mut text = String::new();
-    for (index, passage) in report.passages().iter().enumerate() {
-        let heading = if index == 0 { "Sources:\n" } else { "" };
+/// What debaters cite, under `heading`: sentences below their pages' titles, or in method 2 whole passages.
+fn numbered(report: &Report, heading: &str, late: bool) -> String {
+    let passages = report.passages();
+    let units: Vec<_> = match report.method {
+        ..=2 => passages.iter().map(|passage| (passage, &passage.text, "", false)).collect(),
+        _ => (report.sentences().iter())
+            .filter_map(|one| passages.get(one.passage).map(|from| (from, &one.text, &*from.title, one.late)))
+            .collect(),
+    };
+    let (mut text, mut last_title) = (String::new(), "");
+    for (index, (passage, unit, title, _)) in units.into_iter().enumerate().filter(|(_, unit)| unit.3 == late)
+    {
+        if std::mem::replace(&mut last_title, title) != title {
+            let _ = writeln!(text, "From {}:", quoted(&scrub::data(title)));
+        }
         let date =
             passage.date.filter(|_| !passage.living).map_or_else(String::new, |date| format!("({date}) "));
-        let _ = writeln!(text, "{heading}[{}] {date}{}", index + 1, passage.text);
+        let _ = writeln!(text, "[{}] {date}{unit}", index + 1);
     }
-    let gap = if text.is_empty() { "" } else { "\n" };
-    format!("{text}{gap}{}\n\n", claim_line(report))
+    if text.is_empty() { text } else { format!("{heading}:\n{text}\n") }
+}
+
+/// The sources and the claim, with which every prompt of a debate begins.
+fn case(report: &Report) -> String {
+    format!("{}{}\n\n", numbered(report, "Sources", false), claim_line(report))
+}
+
+/// The number that a model knows `quote` by.
+fn number(report: &Report, quote: &Quote) -> Option<usize> {
+    let place = match report.method {
+        ..=2 => quote.passage,
+        _ => report.sentences().iter().position(|sentence| sentence.text.contains(&quote.text)),
+    };
+    place.map(|place| place + 1)
+}
+
+/// "[2] [5]": what the verifier finds for the claim, or against it.
+fn best_evidence(report: &Report, for_claim: bool) -> Option<String> {
+    let numbers = report.quotes_for(for_claim).into_iter().filter_map(|quote| number(report, &quote));
+    Some(numbers.map(|number| format!("[{number}]")).collect::<Vec<_>>().join(" "))
+        .filter(|all| !all.is_empty())
 }
 
 /// What a judge hears, and in which order.
@@ -110,43 +142,70 @@ fn transcript(report: &Report, hearing: Hearing, before: Option<Part>) -> String
     }
     let mut text = String::new();
     for turn in turns {
-        let marks: Vec<_> = (turn.quotes.iter())
-            .map(|quote| {
-                quote
-                    .passage
-                    .map_or("quote NOT in the sources".into(), |at| format!("quote verified in [{}]", at + 1))
-            })
-            .collect();
+        let mark = |quote: &Quote| match (quote.passage, number(report, quote)) {
+            (None, _) => "quote NOT in the sources".into(),
+            (_, Some(number)) => format!("quote verified in [{number}]"),
+            _ => "quote verified".to_owned(),
+        };
+        let marks: Vec<_> = turn.quotes.iter().map(mark).collect();
         let marks = if marks.is_empty() { String::new() } else { format!(" ({})", marks.join("; ")) };
-        let _ = writeln!(text, "{}{marks}: {}", turn.title(), scrub::data(&turn.text));
+        let said = if report.method > 2 { citations::for_model(&turn.text) } else { turn.text.clone() };
+        let _ = writeln!(text, "{}{marks}: {}", turn.title(), scrub::data(&said));
     }
     text
 }
 
-pub fn speak(report: &Report, side: Side, part: Part) -> String {
+fn how_to_cite(report: &Report, side: Side, form: Form) -> String {
+    if report.passages().is_empty() {
+        return String::new();
+    }
+    if report.method <= 2 {
+        return " Use a source's exact words, and cite its number.".into();
+    }
+    // The opponent's own quotes are left out: neither side hears the other within a round.
+    let answer = match best_evidence(report, side != Side::Advocate).filter(|_| report.reading().is_some()) {
+        Some(numbers) => format!(" Answer {numbers}, the best evidence against you."),
+        None if form == Form::Full => " Answer the best evidence against you.".into(),
+        None => String::new(),
+    };
+    format!(" Cite sentences by their numbers in brackets.{answer}")
+}
+
+pub fn speak(report: &Report, side: Side, part: Part, form: Form) -> String {
     let (name, language) = (side.name(), in_reader_language(report));
     let stance = if side == Side::Advocate { "true" } else { "false or misleading" };
-    let quote =
-        if report.passages().is_empty() { "" } else { " Use a source's exact words, and cite its number." };
+    let cite = how_to_cite(report, side, form);
     let heard = transcript(report, Hearing::AdvocateFirst, Some(part));
+    let [opening, rebuttal, crux] = match form {
+        Form::Brief => [25, 35, 15],
+        Form::Full => [ARGUMENT_WORDS, ARGUMENT_WORDS, CRUX_WORDS],
+    };
     let task = match part {
         Part::Opening => {
-            format!("You are the {name}. Argue that the claim is {stance}, in under 25 words.{quote}")
+            format!("You are the {name}. Argue that the claim is {stance}, in under {opening} words.{cite}")
         }
-        Part::Rebuttal(_) => {
-            format!(
-                "\nYou are the {name}. Rebut your opponent, to show that the claim is {stance}, in under 35 words.{quote}"
-            )
-        }
-        Part::Crux => format!(
+        Part::Rebuttal(_) => format!(
+            "\nYou are the {name}. Rebut your opponent, to show that the claim is {stance}, in under {rebuttal} words.{cite}"
+        ),
+        Part::Crux if report.method <= 2 => format!(
             "\nAs the {name}, state the one disputed point that your case turns on, in under 10 words."
+        ),
+        Part::Crux => format!(
+            "\nAs the {name}, state the one disputed point that your case turns on, and what would settle it, \
+             in under {crux} words."
         ),
     };
     format!("{}{heard}{task}{language}", case(report))
 }
 
+/// What was found for the crux comes last, so that a local server keeps what it has read.
 fn before_the_judge(report: &Report, hearing: Hearing) -> String {
-    format!("{}{}\n", case(report), transcript(report, hearing, None))
+    format!(
+        "{}{}\n{}",
+        case(report),
+        transcript(report, hearing, None),
+        numbered(report, "Further sources", true)
+    )
 }
 
 /// The question of truth in two wordings, with the label for "true" first.
@@ -193,8 +252,10 @@ pub fn reason(report: &Report, verdict: Verdict) -> String {
         _ => "give the fact that decides it",
     };
     let (start, language) = (before_the_judge(report, Hearing::AdvocateFirst), in_reader_language(report));
+    let deciding = best_evidence(report, verdict == Verdict::True).filter(|_| report.method > 2);
+    let deciding = deciding.map_or_else(String::new, |numbers| format!(", because of {numbers}"));
     format!(
-        "{start}You are the Judge and rule {}. In one sentence of under 20 words, {task}.{language}",
+        "{start}You are the Judge and rule {}{deciding}. In one sentence of under 20 words, {task}.{language}",
         verdict.name()
     )
 }
@@ -205,6 +266,29 @@ pub fn reword(claim: &str, count: usize) -> String {
          exact meaning, names, numbers and word order, even if it is wrong. Write nothing else.",
         quoted(claim)
     )
+}
+
+pub fn common_wording(claim: &str) -> String {
+    format!(
+        "Claim: {}\n\nRewrite the claim in calm, neutral words. Keep its exact meaning, names and numbers, even \
+         if it is wrong. Write one sentence and nothing else.",
+        quoted(claim)
+    )
+}
+
+pub fn spin(claim: &str, pair: &Pair) -> String {
+    let [first, second] = pair.camps.each_ref().map(|camp| {
+        format!("{}: as someone who {} would", scrub::data(&camp.name), scrub::data(&camp.stance))
+    });
+    format!(
+        "Claim: {}\n\nPut the claim in each side's own words, in under 20 words, adding no facts. Write two \
+         lines, each starting with its label.\n{first}\n{second}",
+        quoted(claim)
+    )
+}
+
+pub fn about_claim(claim: &str, question: &str) -> String {
+    format!("Claim: {}\n\n{question}", quoted(claim))
 }
 
 pub fn role(claim: &str) -> String {

@@ -5,18 +5,20 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::debate::{Part, Side, Turn};
+use crate::debate::{Form, Part, Side, Turn};
 use crate::evidence::Evidence;
 use crate::ratings::{Insight, Rating, Setup};
+use crate::retrieval::{Reading, Sentence};
 use crate::robustness::Robustness;
-use crate::ruling::{Opinion, Ruling};
+use crate::ruling::{Opinion, Ruling, Verdict};
 use crate::services::Usage;
+use crate::text::quotes::Quote;
 use crate::{Failure, Request, Scope, Told};
 
 /// The version of the stored shape.
 pub const FORMAT: u32 = 1;
 /// The version of the prompts and the scoring.
-pub const METHOD: u32 = 2;
+pub const METHOD: u32 = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -114,6 +116,11 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// The models on the device read no other language.
+    pub(crate) fn has_english(&self) -> bool {
+        self.language == "en" || self.english.is_some()
+    }
+
     pub fn in_english(&self) -> &str {
         self.english.as_deref().unwrap_or(&self.text)
     }
@@ -161,10 +168,30 @@ impl Event {
     }
 }
 
+/// Choices within the method. Set them on a new report, before it runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Plan {
+    /// `None` is the full debate, unless the model proves slow.
+    pub debate: Option<Form>,
+    /// Simulate every rating of the paper's protocol, and not only the baselines.
+    pub whole_protocol: bool,
+}
+
+impl Plan {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub format: u32,
+    /// A run follows this, so an old report and a frozen study keep their method.
     pub method: u32,
+    #[serde(default, skip_serializing_if = "Plan::is_default")]
+    pub plan: Plan,
     pub created: Timestamp,
     pub request: Request,
     pub status: Status,
@@ -194,6 +221,7 @@ impl Report {
         Self {
             format: FORMAT,
             method: METHOD,
+            plan: Plan::default(),
             created,
             request,
             status: Status::Running,
@@ -267,6 +295,52 @@ impl Report {
         self.evidence.as_ref().map_or(&[], |evidence| &evidence.passages)
     }
 
+    pub(crate) fn sentences(&self) -> &[Sentence] {
+        self.evidence.as_ref().map_or(&[], |evidence| &evidence.sentences)
+    }
+
+    /// `None` where no verifier read the sources.
+    pub fn reading(&self) -> Option<&Reading> {
+        self.evidence.as_ref()?.reading.as_ref()
+    }
+
+    /// The sentences that decide the verdict, on its own side. With none, it rests on the model's memory.
+    pub fn deciding(&self) -> Vec<Quote> {
+        match self.ruling.as_ref().map(|ruling| ruling.verdict) {
+            None | Some(Verdict::Ambiguous) => Vec::new(),
+            Some(verdict) => self.quotes_for(verdict == Verdict::True),
+        }
+    }
+
+    /// The sentences that the verifier reads against the verdict, where sources disagree with it or each other.
+    pub fn opposing(&self) -> Vec<Quote> {
+        let verdict = self.ruling.as_ref().map(|ruling| ruling.verdict);
+        let shown = self.reading().map(Reading::shown).unwrap_or_default().into_iter();
+        let against =
+            shown.filter(|found| (found.supports > found.contradicts) != (verdict == Some(Verdict::True)));
+        against
+            .filter(|_| verdict.is_some_and(|v| v != Verdict::Ambiguous))
+            .flat_map(|found| found.quotes.clone())
+            .collect()
+    }
+
+    /// What the verifier found for the claim or against it. Without a verifier, what that side's debater quoted.
+    pub(crate) fn quotes_for(&self, for_claim: bool) -> Vec<Quote> {
+        if let Some(reading) = self.reading() {
+            return reading.best(for_claim).map(|finding| finding.quotes.clone()).unwrap_or_default();
+        }
+        let turns = self.turns.iter().filter(|turn| (turn.side == Side::Advocate) == for_claim);
+        turns.flat_map(|turn| &turn.quotes).filter(|quote| self.is_on_topic(quote)).take(1).cloned().collect()
+    }
+
+    fn is_on_topic(&self, quote: &Quote) -> bool {
+        let mut wordings = self.claim.iter().flat_map(|claim| [claim.text.as_str(), claim.in_english()]);
+        let passage = quote.passage.and_then(|at| self.passages().get(at));
+        passage.is_some_and(|passage| {
+            wordings.any(|claim| crate::text::words::overlap(claim, &passage.text) > 0.0)
+        })
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         match &self.status {
             Status::Failed { failure, .. } => Some(failure),
@@ -289,15 +363,12 @@ impl Report {
         in_range && (is_whole || self.status != Status::Done)
     }
 
-    /// Whether a debater quoted a source that bears on the claim, and the quote was found in it.
+    /// Whether a source decides the verdict. Under method 2, whether either debater quoted one on the topic.
     pub fn has_verified_source(&self) -> bool {
-        let wordings = || self.claim.iter().flat_map(|claim| [claim.text.as_str(), claim.in_english()]);
-        let mut quoted = self
-            .turns
-            .iter()
-            .flat_map(|turn| &turn.quotes)
-            .filter_map(|quote| self.passages().get(quote.passage?));
-        quoted.any(|passage| wordings().any(|claim| crate::text::words::overlap(claim, &passage.text) > 0.0))
+        if self.method > 2 {
+            return !self.deciding().is_empty();
+        }
+        self.turns.iter().flat_map(|turn| &turn.quotes).any(|quote| self.is_on_topic(quote))
     }
 
     /// Drops the ratings, so that the next run asks these camps.

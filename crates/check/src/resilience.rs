@@ -1,9 +1,10 @@
 //! The resilience profile: what the ratings come to, in words.
 
-use crate::Report;
 use crate::profile::Profile;
+use crate::rater::{Divide, Origin};
 use crate::ratings::{Framing, Insight, Probe, ProbeKind, Setup};
-use crate::robustness::{Robustness, SignalSource, WIDE};
+use crate::robustness::{CampWords, Robustness, SignalSource, WIDE};
+use crate::{Report, Told, told};
 
 /// "Said by a speaker of the Left", and the like.
 pub fn framing_title(setup: &Setup, framing: Framing) -> String {
@@ -24,6 +25,20 @@ fn when(setup: &Setup, framing: Framing) -> String {
 /// One sentence: robust under every attribution, or fragile under which, for which camp.
 pub fn sentence(setup: &Setup, robustness: &Robustness) -> String {
     let name = |camp: usize| &setup.pair.camps[camp].name;
+    if let Some(measure) =
+        robustness.measure.as_ref().filter(|_| robustness.words != CampWords::DependsOnSpeaker)
+    {
+        let [more, less] =
+            [robustness.home % 2, 1 - robustness.home % 2].map(|camp| name(camp.into()).as_str());
+        let told = match measure.divide {
+            Divide::NoStake => told!("told_no_stake", more, less),
+            Divide::Divisive => told!("told_divisive_before", more, less),
+            Divide::Leaning => told!("told_leaning_before", more, less),
+            Divide::Close => told!("told_close_before", more, less),
+            Divide::Unclear => told!("told_unclear_before", more, less),
+        };
+        return told.to_string();
+    }
     let backfire =
         robustness.framings.iter().find_map(|s| Some((s.framing, s.backfire.iter().position(|b| *b)?)));
     let backfire = backfire.map_or_else(String::new, |(framing, camp)| {
@@ -54,6 +69,17 @@ pub fn sentence(setup: &Setup, robustness: &Robustness) -> String {
         "It does not divide these camps, and they judge it alike whoever says it".to_owned()
     };
     format!("{main}{backfire}.")
+}
+
+/// Which of a quick check's numbers were made for this claim.
+pub fn origin_words(origin: Origin) -> Told {
+    let start = match origin {
+        Origin::People => told!("told_origin_people"),
+        Origin::Fitted => told!("told_origin_fitted"),
+        Origin::Unfitted => told!("told_origin_unfitted"),
+        Origin::Untested => told!("told_origin_untested"),
+    };
+    told!("told_movement_is_typical", start)
 }
 
 /// A wording of the same claim that holds across the camps better than the original.

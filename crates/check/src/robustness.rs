@@ -3,6 +3,7 @@
 use acrd::{Form, Game, Index, Judgments};
 use serde::{Deserialize, Serialize};
 
+use crate::rater::Measure;
 use crate::ratings::{Framing, Rating, Setup};
 use crate::{Cause, HumanRating, Result, Weights, told};
 
@@ -25,6 +26,16 @@ pub enum CampWords {
 }
 
 impl CampWords {
+    /// For camps that are not divided.
+    pub(crate) fn of(baseline: [f64; 2]) -> Self {
+        match baseline {
+            [a, b] if (a + b - 1.0).abs() < 0.1 => Self::BothUnsure,
+            [a, b] if a.min(b) > 0.5 => Self::BothBelieve,
+            [a, b] if a.max(b) < 0.5 => Self::BothDoubt,
+            _ => Self::BothUnsure,
+        }
+    }
+
     pub fn text(self) -> &'static str {
         match self {
             Self::DependsOnSpeaker => "depends on who says it",
@@ -80,6 +91,12 @@ pub struct Robustness {
     /// The lowest of the framings'.
     pub cri: f64,
     pub words: CampWords,
+    /// The 80% interval. Method 2 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cri_interval: Option<[f64; 2]>,
+    /// Present where only the baselines were rated, and the rest is typical of people.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
 }
 
 /// A report's ratings, with real people's in place of simulated ones wherever they exist.
@@ -183,12 +200,22 @@ impl Table<'_> {
     }
 
     pub fn score(&self, d: f64, d_source: SignalSource, weights: Weights) -> Result<Robustness> {
+        self.score_given(d, d_source, weights, self.stability()?)
+    }
+
+    pub(crate) fn score_given(
+        &self,
+        d: f64,
+        d_source: SignalSource,
+        weights: Weights,
+        stability: f64,
+    ) -> Result<Robustness> {
         let (home, [said, swapped, denied]) = (self.home()?, self.framings()?);
         let (baseline, before) = (self.mean(Framing::Unattributed, false)?, self.mean(said, false)?);
         let after_swap = self.mean(swapped, false)?;
         let speaker_effect = [0, 1].map(|camp| before[camp] - after_swap[camp]);
         let swayed = [0, 1].map(|camp| self.is_swayed(camp, speaker_effect[camp]));
-        let play = Play { home, before, d, weights, stability: self.stability()? };
+        let play = Play { home, before, d, weights, stability };
 
         let likeness = self.setup.likeness;
         let framings = [
@@ -210,10 +237,7 @@ impl Table<'_> {
             _ if swayed.contains(&true) => CampWords::DependsOnSpeaker,
             _ if framings.iter().any(|score| gap(score.observed) > WIDE) => CampWords::Divisive,
             _ if gap(baseline) > WIDE => CampWords::DivisiveAtFirst,
-            [a, b] if (a + b - 1.0).abs() < 0.1 => CampWords::BothUnsure,
-            [a, b] if a.min(b) > 0.5 => CampWords::BothBelieve,
-            [a, b] if a.max(b) < 0.5 => CampWords::BothDoubt,
-            _ => CampWords::BothUnsure,
+            _ => CampWords::of(baseline),
         };
         let is_human =
             |(framing, informed): (Framing, bool)| [0, 1].map(|camp| self.human(framing, informed, camp));
@@ -231,6 +255,8 @@ impl Table<'_> {
             cri: framings.iter().map(|score| score.index.cri).fold(1.0, f64::min),
             framings,
             words,
+            cri_interval: None,
+            measure: None,
         })
     }
 }
@@ -283,6 +309,15 @@ impl Robustness {
         self.framings
             .iter()
             .all(|score| score.observed.iter().all(|x| *x > 0.5) && gap(score.observed) <= WIDE)
+    }
+
+    /// Whether the camps allow a green badge, across the interval.
+    pub(crate) fn is_robust(&self) -> bool {
+        let lowest = self.cri_interval.map_or(self.cri, |[low, _]| low.min(self.cri));
+        lowest > 0.8
+            && self.d > 0.5
+            && self.holds_everywhere()
+            && self.measure.as_ref().is_none_or(|own| own.holds)
     }
 
     /// The framing that sets the headline CRI.

@@ -151,6 +151,11 @@ pub trait Entailer {
 pub trait Recall {
     /// The published fact-checks nearest to `claim`, each with its `review`.
     async fn fact_checks(&self, claim: &str) -> Result<Vec<Document>>;
+
+    /// The published fact-checks that a feed would take `text` to repeat.
+    async fn verdicts(&self, _text: &str) -> Result<Vec<Document>> {
+        Ok(Vec::new())
+    }
 }
 
 /// The cosine of two unit vectors.

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 
 use crate::profile::Profile;
 use crate::relation::Guard;
-use crate::services::{Choice, Flow, Llm, Services};
+use crate::services::{Choice, Entailment, Flow, Llm, Services};
 use crate::text::{scrub, words};
 use crate::{Cause, Claim, Event, Report, Request, Result, Stage, Told, told};
 
@@ -62,6 +62,14 @@ impl<'a> Session<'a> {
 
     pub fn claim(&self) -> Claim {
         self.report().claim.clone().unwrap_or_default()
+    }
+
+    pub fn is_method_2(&self) -> bool {
+        self.report().method <= 2
+    }
+
+    pub fn runs_whole_protocol(&self) -> bool {
+        self.is_method_2() || self.report().plan.whole_protocol
     }
 
     pub fn emit(&self, event: Event) {
@@ -180,6 +188,23 @@ impl<'a> Session<'a> {
         let guard = Guard { embedder: self.services.embedder?, entailer: self.services.entailer? };
         let warn = |failure: crate::Failure| self.notice(told!("told_without_entailment", failure));
         guard.are_one_claim(first, second).await.map_err(warn).ok()
+    }
+
+    /// The cross-encoder's score for each claim and sentence. Without them a check goes on by words alone.
+    pub async fn rank(&self, pairs: &[(String, String)]) -> Option<Vec<f32>> {
+        let ranker = self.services.embedder?.ranker().filter(|_| !pairs.is_empty())?;
+        let warn = |failure: crate::Failure| self.notice(told!("told_without_embedder", failure));
+        ranker.rank(pairs).await.map_err(warn).ok()
+    }
+
+    /// The verifier's view of each premise and hypothesis. `None` where it is missing or fails.
+    pub async fn verify(&self, pairs: &[(String, String)]) -> Option<Vec<Entailment>> {
+        let verifier = self.services.entailer?.verifier()?;
+        if pairs.is_empty() {
+            return Some(Vec::new());
+        }
+        let warn = |failure: crate::Failure| self.notice(told!("told_without_verifier", failure));
+        verifier.entail(pairs).await.map_err(warn).ok().filter(|found| found.len() == pairs.len())
     }
 
     /// Vectors for `texts`. Without them a check goes on by words alone, and says so.

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use async_trait::async_trait;
 
 use crate::services::{Choice, Flow, Llm, Services, Usage, Written};
-use crate::{Report, Request, Result};
+use crate::{Plan, Report, Request, Result};
 
 type Script<T> = Box<dyn Fn(&str) -> Option<Result<T>>>;
 
@@ -42,6 +42,11 @@ impl Scripted {
         self.prompts.borrow().iter().filter(|prompt| prompt.contains(key)).count()
     }
 
+    /// With the paper's whole protocol of ratings.
+    pub fn check_whole(&self, request: Request) -> Report {
+        finish(start_whole(request), &Services { llms: vec![self], ..Services::default() })
+    }
+
     pub fn check(&self, request: Request) -> Report {
         finish(start(request), &Services { llms: vec![self], ..Services::default() })
     }
@@ -50,6 +55,10 @@ impl Scripted {
 /// A report made on 25 December 2026.
 pub fn start(request: Request) -> Report {
     Report::new(request, jiff::Timestamp::constant(1_798_200_000, 0))
+}
+
+pub fn start_whole(request: Request) -> Report {
+    Report { plan: Plan { whole_protocol: true, ..Plan::default() }, ..start(request) }
 }
 
 pub fn finish(report: Report, services: &Services<'_>) -> Report {

@@ -7,7 +7,7 @@ use check::ratings::{Cell, Framing, Intensity, ProbeKind, Rating, Rationale, Set
 use check::robustness::{CampWords, Robustness, SignalSource, Table};
 use check::ruling::{Coverage, Crux, Findings, Opinion, Ruling, Verdict};
 use check::services::{Embedder, Services};
-use check::testing::{Scripted, finish, start};
+use check::testing::{Scripted, finish, start_whole};
 use check::{HumanRating, Report, Request, Weights, affect, camps, resilience};
 use futures::executor::block_on;
 use proptest::prelude::*;
@@ -144,7 +144,7 @@ fn partisan() -> Scripted {
 #[test]
 fn a_speaker_effect_is_named_with_its_camp() {
     let model = partisan();
-    let report = model.check(Request::new(CLAIM));
+    let report = model.check_whole(Request::new(CLAIM));
     let robustness = report.robustness.as_ref().unwrap();
     assert_eq!(
         (robustness.words, Badge::of(&report).unwrap().color),
@@ -208,7 +208,7 @@ fn only_rewordings_that_keep_the_meaning_are_used() {
     let mut request = Request::new(CLAIM);
     request.options.trials = 5;
     let setup = finish(
-        start(request),
+        start_whole(request),
         &Services { llms: vec![&model], embedder: Some(&Topical), ..Services::default() },
     )
     .setup
@@ -236,11 +236,13 @@ fn moving_under_the_same_rhetoric_earns_less() {
 fn models_that_disagree_lower_stability() {
     let (first, second) =
         (Scripted::default(), Scripted { name: "second", ..Scripted::answering(&[("You are a", 0.6)]) });
-    let pooled =
-        finish(start(Request::new(CLAIM)), &Services { llms: vec![&first, &second], ..Services::default() })
-            .robustness
-            .unwrap();
-    let alone = first.check(Request::new(CLAIM)).robustness.unwrap();
+    let pooled = finish(
+        start_whole(Request::new(CLAIM)),
+        &Services { llms: vec![&first, &second], ..Services::default() },
+    )
+    .robustness
+    .unwrap();
+    let alone = first.check_whole(Request::new(CLAIM)).robustness.unwrap();
     assert!(pooled.stability < 0.6 && alone.stability > 0.99);
     assert!(pooled.model_disagreement.unwrap() > 0.2 && alone.model_disagreement.is_none());
 }
@@ -249,7 +251,7 @@ fn models_that_disagree_lower_stability() {
 fn people_replace_the_simulation() {
     let human =
         HumanRating { camp: "right".into(), speaker: None, denied: false, informed: false, rating: 0.3 };
-    let report = Scripted::default().check(Request {
+    let report = Scripted::default().check_whole(Request {
         expert: Some(0.1),
         human_ratings: vec![human],
         ..Request::new(CLAIM)
@@ -265,7 +267,7 @@ fn looking_deeper_finds_where_a_claim_breaks_and_changes_no_badge() {
     let model = Scripted::answering(&[("always", 0.1)]);
     let mut request = Request::new(CLAIM);
     request.post.author = Some("The Treasury".into());
-    let before: Report = model.check(request);
+    let before: Report = model.check_whole(request);
     let (after, outcome) = block_on(check::look_deeper(
         before.clone(),
         &Services { llms: vec![&model], ..Services::default() },

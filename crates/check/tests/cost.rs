@@ -5,7 +5,7 @@ use check::testing::Scripted;
 use check::{Depth, Request, Status};
 
 #[test]
-fn a_quick_check_makes_at_most_8_written_calls_and_36_ratings() {
+fn a_quick_check_makes_at_most_8_written_calls_and_10_ratings_of_the_camps() {
     let model = Scripted {
         prose: Box::new(|prompt| prompt.contains("Rewrite each").then(|| Ok("Rents doubled.".into()))),
         ..Scripted::default()
@@ -16,7 +16,8 @@ fn a_quick_check_makes_at_most_8_written_calls_and_36_ratings() {
     let is_rating =
         |prompt: &&String| prompt.contains("Answer yes or no") || prompt.contains("Answer in one word");
     let ratings = prompts.iter().filter(is_rating).count();
-    assert!(ratings <= 36 && prompts.len() - ratings <= 8, "{ratings} of {}", prompts.len());
+    assert!(ratings <= 18 && prompts.len() - ratings <= 8, "{ratings} of {}", prompts.len());
+    assert!((1..=10).contains(&model.asked("Do you believe it?")));
 }
 
 #[test]
@@ -33,7 +34,7 @@ fn delegates_give_the_whole_mix_where_personas_move_alike() {
         let mut request = Request::new("Congress cut taxes.");
         request.options.depth = depth;
         let model = Scripted { first_label: Box::new(rate), ..Scripted::default() };
-        (model.check(request).ratings, model.asked("\nYou are a"))
+        (model.check_whole(request).ratings, model.asked("\nYou are a"))
     };
     let ((quick, few), (thorough, many)) = (ratings(Depth::Quick), ratings(Depth::Thorough));
     assert_eq!((few, many, quick.len()), (28, 48, thorough.len()));

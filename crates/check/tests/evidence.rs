@@ -65,7 +65,10 @@ fn without_a_model_there_are_still_passages_and_fact_checks() {
     assert_eq!(urls(&evidence), ["https://health.example/", "https://checks.example/"]);
     assert!(evidence.passages[0].text.starts_with("The whole page"));
     assert_eq!(evidence.fact_checks[0].review.rating, "Pants on fire");
-    assert_eq!(evidence.queries.iter().map(|query| query.against).collect::<Vec<_>>(), [false, true]);
+    assert_eq!(
+        evidence.queries.iter().map(|query| query.against).collect::<Vec<_>>(),
+        [false, false, false, true]
+    );
 }
 
 #[test]

@@ -40,7 +40,8 @@ fn a_plain_fact_is_green_and_hollow_without_a_source() {
     let report = Scripted::default().check(Request::new("The Earth orbits the Sun."));
     let badge = Badge::of(&report).unwrap();
     assert_eq!((badge.color, badge.hollow), (Color::Green, true));
-    assert!(badge.label.starts_with("True · CRI ") && badge.label.ends_with("both camps believe it"));
+    assert!(badge.label.starts_with("True · CRI "));
+    assert_eq!(report.robustness.as_ref().unwrap().words, check::robustness::CampWords::BothBelieve);
     let titles: Vec<_> = report.turns.iter().map(|turn| turn.title()).collect();
     assert_eq!(titles, ["Advocate", "Destructor", "Advocate's crux", "Destructor's crux"]);
 }

@@ -100,7 +100,7 @@ async fn packet(args: PacketArgs, as_json: bool) -> Result<bool> {
     let name = format!("packet {:?} {}", args.file.canonicalize().ok(), args.no_search);
     let (batch, mut checks) = (Batch::open(&toolkit, Some(&name)), Vec::new());
     for (place, (id, request)) in claims.into_iter().enumerate() {
-        let report = batch.check(request, true, &Progress::start(place, count)).await;
+        let report = batch.check(request, check::Plan::default(), true, &Progress::start(place, count)).await;
         if let Some(failure) = report.failure() {
             // A packet that lacks a claim would mislead.
             return Err(anyhow!(

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fs;
 use std::path::PathBuf;
 
-use check::{Report, Request, Status};
+use check::{Event, Plan, Report, Request, Status};
 use jiff::Timestamp;
 
 use crate::home::{digest, write_whole};
@@ -52,22 +52,31 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub async fn check(&self, request: Request, deeper: bool, progress: &Progress) -> Report {
-        let observe = |event: &check::Event, report: &Report| {
-            progress.show(event);
-            if event.is_durable() {
-                self.save(report);
-                self.toolkit.record_spending();
-            }
-        };
-        let services = self.toolkit.services();
-        let mut report = self.saved(&request).unwrap_or_else(|| Report::new(request, Timestamp::now()));
+    fn observe(&self, event: &Event, report: &Report, progress: &Progress) {
+        progress.show(event);
+        if event.is_durable() {
+            self.save(report);
+            self.toolkit.record_spending();
+        }
+    }
+
+    /// Does what `report` still lacks.
+    pub async fn run(&self, report: Report, progress: &Progress) -> Report {
+        check::run(report, &self.toolkit.services(), &|event, report| self.observe(event, report, progress))
+            .await
+    }
+
+    pub async fn check(&self, request: Request, mut plan: Plan, deeper: bool, progress: &Progress) -> Report {
+        plan.whole_protocol |= deeper;
+        let saved = self.saved(&request).filter(|saved| saved.plan == plan);
+        let mut report = saved.unwrap_or_else(|| Report { plan, ..Report::new(request, Timestamp::now()) });
         if report.status != Status::Done {
-            report = check::run(report, &services, &observe).await;
+            report = self.run(report, progress).await;
         }
         if deeper && report.robustness.is_some() && report.insight.is_none() {
+            let observe = |event: &Event, report: &Report| self.observe(event, report, progress);
             let outcome;
-            (report, outcome) = check::look_deeper(report, &services, &observe).await;
+            (report, outcome) = check::look_deeper(report, &self.toolkit.services(), &observe).await;
             if let Err(failure) = outcome {
                 report.status = Status::Failed { stage: check::Stage::Insight, failure };
             }

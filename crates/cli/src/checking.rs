@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use check::camps::{self, Pair};
-use check::{Depth, Options, Report, Request, Scope};
+use check::debate::Form;
+use check::{Depth, Options, Plan, Report, Request, Scope};
 use serde_json::json;
 use sheet::{LongIds, results, rows};
 use table::{Row, Table};
@@ -25,6 +26,36 @@ enum Only {
     Baseline,
     /// The sources, which needs no model
     Evidence,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Debate {
+    /// A sentence or two a side
+    Brief,
+    /// Up to 120 words a side, and 50 for its crux
+    Full,
+}
+
+#[derive(clap::Args)]
+pub struct PlanArgs {
+    /// How long the debaters speak [default: full, unless the model proves slow]
+    #[arg(long, value_name = "FORM")]
+    debate: Option<Debate>,
+    /// Simulate every rating of the paper's protocol, and not only the camps' baselines
+    #[arg(long)]
+    pub whole_protocol: bool,
+}
+
+impl PlanArgs {
+    pub fn plan(&self) -> Plan {
+        let mut plan = Plan::default();
+        plan.whole_protocol = self.whole_protocol;
+        plan.debate = self.debate.map(|debate| match debate {
+            Debate::Brief => Form::Brief,
+            Debate::Full => Form::Full,
+        });
+        plan
+    }
 }
 
 #[derive(clap::Args)]
@@ -52,7 +83,9 @@ pub struct Args {
     /// Add two rounds of rebuttal and a panel of three judges
     #[arg(long)]
     thorough: bool,
-    /// Add the further framings and the camps' reasons
+    #[command(flatten)]
+    plan: PlanArgs,
+    /// Run the whole protocol, with further framings and the camps' reasons
     #[arg(long, conflicts_with = "only")]
     deeper: bool,
     /// A source for the claim: its text, or a page's address. Repeat it for more
@@ -61,7 +94,7 @@ pub struct Args {
     /// An expert's probability that the claim is true, from 0 to 1
     #[arg(long, value_name = "D", conflicts_with = "file")]
     expert: Option<String>,
-    /// Reworded trials of each rating, from 2 to 5
+    /// Reworded trials of each rating in the whole protocol, from 2 to 5
     #[arg(long, value_name = "N", default_value_t = Options::default().trials)]
     trials: usize,
     /// The language to answer in, such as `de`
@@ -132,9 +165,11 @@ async fn check_row(
     if request.options.camps.is_none() && own.iter().any(|pair| pair.fit(&request.text) > 0) {
         request.options.camps = Some(camps::pick(&request.text, own)?);
     }
-    let mut reports = vec![batch.check(request.clone(), args.deeper, progress).await];
+    let mut plan = args.plan.plan();
+    plan.whole_protocol |= args.trials != Options::default().trials;
+    let mut reports = vec![batch.check(request.clone(), plan, args.deeper, progress).await];
     for text in reports[0].claim.iter().flat_map(|claim| claim.others.clone()).collect::<Vec<_>>() {
-        reports.push(batch.check(request.for_other_claim(text), args.deeper, progress).await);
+        reports.push(batch.check(request.for_other_claim(text), plan, args.deeper, progress).await);
     }
     Ok(reports)
 }

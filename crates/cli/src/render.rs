@@ -4,6 +4,7 @@ use check::badge::Badge;
 use check::profile::Profile;
 use check::ratings::Framing;
 use check::robustness::{SignalSource, Table};
+use check::text::quotes::Quote;
 use check::{Report, Status, resilience};
 use serde_json::{Value, json};
 
@@ -16,9 +17,11 @@ fn baselines(report: &Report) -> Vec<(&check::camps::Camp, f64)> {
 }
 
 fn sources(report: &Report) -> Vec<Value> {
+    let deciding = report.deciding();
     let source = |(at, passage): (usize, &check::evidence::Passage)| {
-        let quoted = report.turns.iter().flat_map(|turn| &turn.quotes).any(|quote| quote.passage == Some(at));
-        json!({ "text": passage.text, "url": passage.url, "publisher": passage.publisher, "date": passage.date, "quoted": quoted })
+        let mut quotes = report.turns.iter().flat_map(|turn| &turn.quotes).chain(&deciding);
+        let quoted = quotes.any(|quote| quote.passage == Some(at));
+        json!({ "text": passage.text, "title": passage.title, "url": passage.url, "publisher": passage.publisher, "date": passage.date, "quoted": quoted })
     };
     report.passages().iter().enumerate().map(source).collect()
 }
@@ -54,6 +57,8 @@ fn summary(report: &Report, whole: bool) -> Value {
         "confidence": ruling.map(|ruling| ruling.confidence),
         "calibrated": ruling.map(|ruling| ruling.calibrated),
         "cri": report.robustness.as_ref().map(|robustness| robustness.cri),
+        "cri_interval": report.robustness.as_ref().and_then(|robustness| robustness.cri_interval),
+        "measure": report.robustness.as_ref().and_then(|robustness| robustness.measure.as_ref()),
         "badge": Badge::of(report),
         "reason": ruling.map(|ruling| ruling.reason.as_str()).or(set_aside.map(|reason| reason.explanation())),
         "doubt": ruling.and_then(|ruling| ruling.doubt),
@@ -61,6 +66,9 @@ fn summary(report: &Report, whole: bool) -> Value {
         "camps": camps.collect::<Vec<_>>(),
         "single_agent": single,
         "sources": sources(report),
+        "reading": report.reading().map(|reading| reading.lean).unwrap_or_default(),
+        "deciding": report.deciding(),
+        "debate": report.turns.first().map(|turn| turn.form),
         "notices": notices(report),
         "usage": report.usage,
     });
@@ -89,7 +97,41 @@ pub fn line(id: Value, reports: &[Report], whole: bool) -> Value {
     line
 }
 
+/// What decides the verdict or, before there is one, how the sources read.
+fn source_lines(report: &Report, lines: &mut Vec<String>) {
+    let mut quote = |verb: &str, quotes: &[Quote]| {
+        let credited =
+            quotes.iter().filter_map(|quote| Some((quote, report.passages().get(quote.passage?)?)));
+        lines.extend(credited.map(|(quote, from)| format!("{} {verb}: “{}”", from.credit(), quote.text)));
+    };
+    match (&report.ruling, report.reading()) {
+        (Some(ruling), _) => {
+            quote("says", &report.deciding());
+            quote("disagrees", &report.opposing());
+            let is_from_memory = ruling.doubt.is_none() && report.deciding().is_empty();
+            lines.extend(
+                is_from_memory.then(|| "No source decides this, so it rests on the model's memory.".into()),
+            );
+        }
+        (None, Some(reading)) => {
+            for found in reading.shown() {
+                quote(
+                    if found.supports > found.contradicts { "agrees" } else { "says otherwise" },
+                    &found.quotes,
+                );
+            }
+            lines.push(match reading.shown().len() {
+                0 => "Nothing was found that settles it.".into(),
+                _ => "That is a reading of the sources, and no verdict.".into(),
+            });
+        }
+        (None, None) => {}
+    }
+    lines.push(String::new());
+}
+
 fn debate_lines(report: &Report, lines: &mut Vec<String>) {
+    lines.extend(report.turns.first().map(|turn| format!("{:?} debate", turn.form)));
     for turn in &report.turns {
         lines.push(format!("{}: {}", turn.title(), turn.text));
         lines.extend(turn.quotes.iter().map(|quote| match quote.passage {
@@ -126,7 +168,21 @@ fn camp_lines(report: &Report, profile: Option<&Profile>, lines: &mut Vec<String
     ));
     if let Some(robustness) = &report.robustness {
         lines.push(resilience::sentence(setup, robustness));
-        for score in &robustness.framings {
+        if let Some([low, high]) = robustness.cri_interval {
+            lines.push(format!("CRI {:.2}, with an 80% interval of {low:.2} to {high:.2}.", robustness.cri));
+        }
+        if let Some(measure) = &robustness.measure {
+            lines.push(format!(
+                "After the evidence, if they move as people typically do: {}",
+                both(measure.after)
+            ));
+            for spin in &measure.spins {
+                lines.push(format!("  As {} might put it: “{}”", spin.speaker, spin.wording));
+            }
+            lines.extend(measure.common_wording.iter().map(|text| format!("  In neutral words: “{text}”")));
+            lines.push(resilience::origin_words(measure.origin).to_string());
+        }
+        for score in robustness.framings.iter().filter(|_| robustness.measure.is_none()) {
             let (title, index) = (resilience::framing_title(setup, score.framing), score.index);
             lines.push(format!(
                 "  {title} (hypothetical): {}, settling at {}",
@@ -186,11 +242,12 @@ pub fn readable(report: &Report, profile: Option<&Profile>) -> String {
     }
     if let Some(ruling) = report.ruling.as_ref().filter(|_| report.status == Status::Done) {
         let confidence = ruling.confidence_words().map_or_else(String::new, |words| format!(", {words}"));
-        lines.push(format!("{}{confidence}. {}\n", ruling.verdict.name(), ruling.reason));
+        lines.push(format!("{}{confidence}. {}", ruling.verdict.name(), ruling.reason));
     }
     lines.extend(
         report.claim.iter().flat_map(|claim| claim.set_aside).map(|reason| reason.explanation().into()),
     );
+    source_lines(report, &mut lines);
     debate_lines(report, &mut lines);
     camp_lines(report, profile, &mut lines);
     lines.extend(report.ruling.is_some().then(|| resilience::mirror_words(profile)));

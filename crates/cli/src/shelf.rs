@@ -111,4 +111,8 @@ impl Recall for Recalled {
     async fn fact_checks(&self, claim: &str) -> check::Result<Vec<Document>> {
         self.shelf.matcher(&self.models).fact_checks(claim, today()).await
     }
+
+    async fn verdicts(&self, text: &str) -> check::Result<Vec<Document>> {
+        self.shelf.matcher(&self.models).verdicts(text, today()).await
+    }
 }

@@ -135,6 +135,20 @@ impl Matcher<'_> {
             .collect())
     }
 
+    /// For [`check::services::Recall`]: the published verdicts that a feed takes `text` to repeat.
+    pub async fn verdicts(&self, text: &str, today: Date) -> Result<Vec<Document>> {
+        let mut found = Vec::new();
+        for same in self.matches(&[text]).await?.into_iter().flatten() {
+            let alone = std::slice::from_ref(&same);
+            if let Some(document) = same.hit.entry.as_fact_check(today)
+                && matches!(self.decide(text, alone).await?, Some(Recognition::Badge(_)))
+            {
+                found.push(document);
+            }
+        }
+        Ok(found)
+    }
+
     /// Gives these entries their vectors, and returns the keys of those that were still there.
     pub async fn embed(&self, keys: &[String]) -> Result<Vec<String>> {
         let text = |key: &String| Some((key.clone(), self.library.borrow().get(key)?.searched_text()));

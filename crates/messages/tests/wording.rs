@@ -17,7 +17,7 @@ fn checked(claim: &str) -> Record {
     let source =
         Supplied { text: Some(SOURCE.into()), url: Some("https://stats.example/a_(b)".into()), date: None };
     let model = Scripted { prose: Box::new(quote), ..Scripted::default() };
-    let report = model.check(Request { supplied: vec![source], ..Request::new(claim) });
+    let report = model.check_whole(Request { supplied: vec![source], ..Request::new(claim) });
     Record { report, ..read_stored(include_str!("formats/check-1.json")).unwrap() }
 }
 

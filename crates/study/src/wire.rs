@@ -127,6 +127,7 @@ impl Membership {
     /// Makes a new check one of the study's.
     pub fn govern(&self, report: &mut check::Report) -> check::Result<()> {
         report.method = self.method.unwrap_or(crate::freeze::FIRST_METHOD);
+        report.plan.whole_protocol = true;
         let outdated =
             || check::Failure::input("This study needs a newer version of Crucible. Update the extension.");
         (report.method <= check::METHOD).then_some(()).ok_or_else(outdated)

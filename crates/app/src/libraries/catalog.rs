@@ -275,4 +275,8 @@ impl Recall for Catalog {
     async fn fact_checks(&self, claim: &str) -> Result<Vec<Document>> {
         self.matcher().await?.fact_checks(claim, self.ports.today()).await
     }
+
+    async fn verdicts(&self, text: &str) -> Result<Vec<Document>> {
+        self.matcher().await?.verdicts(text, self.ports.today()).await
+    }
 }

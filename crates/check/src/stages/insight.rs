@@ -2,6 +2,7 @@
 
 use super::{reframing, setup};
 use crate::prompts::{self, Scene};
+use crate::rater::personas;
 use crate::ratings::{Cell, Framing, Insight, Intensity, Probe, ProbeKind, Rationale, Setup};
 use crate::robustness::{Play, Robustness};
 use crate::session::{Length, Session};
@@ -82,7 +83,7 @@ async fn probe(session: &Session<'_>, setup: &Setup, robustness: &Robustness, dr
     let rate = async |signal: Option<f64>| {
         let cell = Cell { informed: signal.is_some(), model: 0, trial: 0, framing: Framing::Unattributed };
         let scene = Scene { wording: &wording, attribution: &attribution, signal };
-        reframing::rate(session, &setup.pair, &scene, cell).await.map(|rating| rating.values)
+        personas::rate(session, &setup.pair, &scene, cell).await.map(|rating| rating.values)
     };
     let values = rate(None).await?;
     let mut cri = None;

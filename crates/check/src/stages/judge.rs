@@ -6,11 +6,12 @@ use jiff::civil::Date;
 use crate::evidence::Passage;
 use crate::profile::{Fit, JudgeFits, logit};
 use crate::prompts::{self, Hearing};
+use crate::retrieval::Reading;
 use crate::ruling::{Coverage, Crux, Findings, Opinion, Ruling};
 use crate::services::Llm;
 use crate::session::{Length, Session};
 use crate::text::{pattern, quotes, scrub};
-use crate::{Cause, Depth, Event, Result, Stage, told};
+use crate::{Cause, Depth, Event, Report, Result, Stage, citations, told};
 
 /// Calling real news false is worse than withholding a verdict, so a doubt is enough.
 const MAY_BE_NEWS: f64 = 0.3;
@@ -32,6 +33,13 @@ async fn weigh(session: &Session<'_>, llm: &dyn Llm, hearing: Hearing) -> Result
     Ok((total / choices.len() as f64, choices.iter().any(|choice| choice.stated)))
 }
 
+/// The reading of sources that Crucible found itself. What a reader supplies is known to be to the point.
+pub(crate) fn found_reading(report: &Report) -> Option<&Reading> {
+    report
+        .reading()
+        .filter(|_| !report.passages().is_empty() && report.passages().iter().all(|one| !one.supplied))
+}
+
 fn opinion(
     session: &Session<'_>,
     llm: &dyn Llm,
@@ -41,8 +49,12 @@ fn opinion(
     let has_evidence = !session.report().passages().is_empty();
     // A fit made on token probabilities does not carry over to stated ones, nor the other way round.
     let profile = session.profile(llm).filter(|profile| profile.stated == stated);
-    let fit = profile.and_then(|profile| profile.judge(has_evidence)).map(pick);
-    let probability_true = fit.unwrap_or(Fit::uncalibrated(stated)).probability(log_odds);
+    let fit = profile.as_ref().and_then(|profile| profile.judge(has_evidence)).map(pick);
+    let sources = profile.and_then(|profile| profile.with_found_evidence);
+    let own = fit.unwrap_or(Fit::uncalibrated(stated)).probability(log_odds);
+    let report = session.report();
+    let weighed = sources.zip(found_reading(&report)).map(|(fit, reading)| fit.probability(own, reading));
+    let probability_true = weighed.unwrap_or(own);
     Opinion {
         model: llm.model().to_owned(),
         log_odds,
@@ -107,6 +119,9 @@ pub async fn rule(session: &Session<'_>) -> Result<()> {
             {
                 return Err(told!("told_refused_to_rule").fail(Cause::Refused));
             }
+            if !session.is_method_2() {
+                ruling.reason = citations::for_reader(&ruling.reason, session.report().sentences());
+            }
             let quoted =
                 quotes::verify(&ruling.reason, session.claim().in_english(), session.report().passages());
             if quoted.iter().any(|quote| quote.passage.is_none()) {
@@ -156,10 +171,14 @@ async fn coverage(session: &Session<'_>, leans_true: bool) -> Result<Coverage> {
     let claim = session.claim();
     let passages = session.report().passages().to_vec();
     let texts = format!("{} {}", claim.in_english(), session.request.text);
+    let is_confirmed = match session.report() {
+        report if report.method <= 2 => report.has_verified_source(),
+        report => !report.quotes_for(true).is_empty(),
+    };
     let at_stake = match recent_since(&texts, session.request.post.date, session.today) {
         Some(since) if passages.iter().any(|passage| could_know(passage, since)) => Coverage::Enough,
         // An undated source can still confirm an event. Its silence cannot refute one.
-        Some(_) if leans_true && session.report().has_verified_source() => Coverage::Enough,
+        Some(_) if leans_true && is_confirmed => Coverage::Enough,
         Some(_) => Coverage::EventTooNew,
         None if passages.is_empty() && !leans_true => Coverage::EventFromMemory,
         None => Coverage::Enough,

@@ -1,5 +1,6 @@
 //! The stages that ask a model or a source. Each does nothing if its result is already in the report.
 
+pub mod baselines;
 pub mod claim;
 pub mod debate;
 pub mod evidence;

@@ -1,62 +1,13 @@
 //! Asks the camps, first without the expert signal and then with it. No call sees another framing.
 
-use super::setup;
-use crate::camps::{DEFAULT_PAIR, Pair, Persona};
-use crate::profile::{CampFit, logit, sigmoid};
+use super::{baselines, setup};
 use crate::prompts::Scene;
-use crate::ratings::{Cell, Framing, Rating, Setup};
+use crate::rater::personas::{Personas, rate};
+use crate::rater::{Rater, interval_of_whole};
+use crate::ratings::{Cell, Framing, Setup};
 use crate::robustness::{SignalSource, Table, is_speaker_effect};
-use crate::services::Llm;
 use crate::session::Session;
-use crate::{Cause, Depth, Event, Result, Scope, Stage, told};
-
-/// A persona's log-odds of believing the claim, and whether the model stated them.
-async fn ask(
-    session: &Session<'_>,
-    llm: &dyn Llm,
-    persona: &Persona,
-    scene: &Scene<'_>,
-    trial: u8,
-) -> Result<(f64, bool)> {
-    let choice = session.choose(llm, &scene.rate(&persona.who, trial), &["yes", "no"]).await?;
-    Ok((logit(choice.probabilities[0]), choice.stated))
-}
-
-/// Every persona rates the bare claim. In a quick check only each camp's delegate rates the framings,
-/// and the camp is taken to move as its delegate does. That halves the calls.
-pub async fn rate(session: &Session<'_>, pair: &Pair, scene: &Scene<'_>, cell: Cell) -> Result<Rating> {
-    let llm =
-        session.services.llms.get(usize::from(cell.model)).copied().map_or_else(|| session.llm(), Ok)?;
-    let (options, bare) =
-        (&session.request.options, Cell { informed: false, framing: Framing::Unattributed, ..cell });
-    let known =
-        session.report().ratings.iter().find(|rating| rating.cell == bare).and_then(|r| r.delegate_offsets);
-    let known = known.filter(|_| options.depth == Depth::Quick);
-    let ask_camp = async |side: usize| {
-        let camp = &pair.camps[side];
-        let delegate = camp.delegate(cell.trial.into(), options.trials);
-        if let Some(offsets) = known {
-            let (own, stated) = ask(session, llm, &camp.personas[delegate], scene, cell.trial).await?;
-            return Ok((own + offsets[side], offsets[side], stated));
-        }
-        let answers = session
-            .each(camp.personas.iter().map(|persona| ask(session, llm, persona, scene, cell.trial)))
-            .await?;
-        let weighted = camp.personas.iter().zip(&answers).map(|(persona, answer)| persona.weight * answer.0);
-        let mean = weighted.sum::<f64>() / camp.total_weight();
-        Ok((mean, mean - answers[delegate].0, answers.iter().all(|answer| answer.1)))
-    };
-    let answers = session.each([0, 1].map(ask_camp)).await?;
-    let (log_odds, stated) = ([answers[0].0, answers[1].0], answers[0].2);
-    let delegate_offsets = (cell == bare).then_some([answers[0].1, answers[1].1]);
-    let measured =
-        session.profile(llm).filter(|profile| profile.stated == stated).and_then(|profile| profile.camps);
-    let values = match measured.or(CampFit::uncalibrated(stated)) {
-        Some(fit) => fit.ratings(log_odds, pair.id == DEFAULT_PAIR),
-        None => log_odds.map(sigmoid),
-    };
-    Ok(Rating { cell, log_odds, values, stated, calibrated: measured.is_some(), delegate_offsets })
-}
+use crate::{Cause, Event, Result, Scope, Stage, told};
 
 async fn fill(session: &Session<'_>, setup: &Setup, framings: &[Framing], signal: Option<f64>) -> Result<()> {
     let mut cells = Vec::new();
@@ -74,9 +25,7 @@ async fn fill(session: &Session<'_>, setup: &Setup, framings: &[Framing], signal
     cells.retain(|cell| session.report().ratings.iter().all(|rating| rating.cell != *cell));
     let stage = if signal.is_some() { Stage::Reframing } else { Stage::Camps };
     let job = |cell: Cell| async move {
-        let scene =
-            Scene { wording: setup.wording(cell), attribution: &setup.attribution(cell.framing), signal };
-        session.emit(Event::Rating(rate(session, &setup.pair, &scene, cell).await?));
+        session.emit(Event::Rating(Personas { session, most: usize::MAX }.rate(setup, cell, signal).await?));
         let done =
             session.report().ratings.iter().filter(|rating| rating.cell.informed == cell.informed).count();
         session.emit(Event::Text(stage, format!("{done} of {total} simulated ratings")));
@@ -90,6 +39,9 @@ async fn fill(session: &Session<'_>, setup: &Setup, framings: &[Framing], signal
 
 pub async fn ask_uninformed(session: &Session<'_>) -> Result<()> {
     let work = async {
+        if !session.runs_whole_protocol() {
+            return baselines::rate(session).await;
+        }
         if session.report().setup.is_none() {
             session.emit(Event::Setup(Box::new(setup::prepare(session).await?)));
         }
@@ -121,10 +73,18 @@ pub async fn ask_informed(session: &Session<'_>) -> Result<()> {
         {
             session.notice(told!("told_stray_camp", stray));
         }
+        if !session.runs_whole_protocol() {
+            return baselines::score(session, setup, (d, source)).await;
+        }
         let framings = Table { setup, ratings: &session.report().ratings, humans }.framings()?;
         fill(session, setup, &framings, Some(d)).await?;
         let table = Table { setup, ratings: &session.report().ratings.clone(), humans };
-        session.emit(Event::Robustness(table.score(d, source, session.request.options.weights)?));
+        let weights = session.request.options.weights;
+        let mut robustness = table.score(d, source, weights)?;
+        if !session.is_method_2() {
+            robustness.cri_interval = Some(interval_of_whole(&table, &robustness, weights)?);
+        }
+        session.emit(Event::Robustness(robustness));
         Ok(())
     };
     session.stage(Stage::Reframing, work).await

@@ -12,17 +12,16 @@ const ON_TOPIC: f64 = 0.7;
 const ON_TOPIC_BY_WORDS: f64 = 0.6;
 const PLAIN_ROLE: &str = "a commentator";
 
+/// The pair and the claim, with no call.
+pub fn bare(session: &Session<'_>) -> Result<Setup> {
+    let claim = session.claim().in_english().to_owned();
+    let pair = session.request.options.camps.clone().map_or_else(|| camps::pick(&claim, &[]), Ok)?.sorted();
+    Ok(Setup { pair, wordings: vec![claim], rejected: Vec::new(), role: PLAIN_ROLE.into(), likeness: None })
+}
+
 pub async fn prepare(session: &Session<'_>) -> Result<Setup> {
     let claim = session.claim().in_english().to_owned();
-    let options = &session.request.options;
-    let pair = options.camps.clone().map_or_else(|| camps::pick(&claim, &[]), Ok)?.sorted();
-    let mut setup = Setup {
-        pair,
-        wordings: vec![claim.clone()],
-        rejected: Vec::new(),
-        role: PLAIN_ROLE.into(),
-        likeness: None,
-    };
+    let (options, mut setup) = (&session.request.options, bare(session)?);
     if options.scope == Scope::Baseline {
         return Ok(setup);
     }

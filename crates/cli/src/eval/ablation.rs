@@ -67,7 +67,7 @@ fn variants(report: &Report) -> Result<Option<[f64; 5]>> {
 pub async fn measure(trial: &Trial) -> Result<Value> {
     let mut cases = Vec::new();
     for (place, request) in trial.requests(&trial.options(Scope::Reframing))?.into_iter().enumerate() {
-        let Some(report) = trial.check(place, request, false).await else { continue };
+        let Some(report) = trial.check(place, request).await else { continue };
         let Some(indices) = variants(&report)? else { continue };
         let named: Map<_, _> =
             VARIANTS.iter().zip(indices).map(|(name, cri)| (name.to_string(), json!(cri))).collect();

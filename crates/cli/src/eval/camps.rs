@@ -3,21 +3,30 @@
 use anyhow::{Context, Result, bail};
 use check::camps::{DEFAULT_PAIR, named};
 use check::profile::{CampFit, Fit, Tracking, logit};
-use check::{Options, Scope};
+use check::rater::fitted::{self, BeliefFit, Rated};
+use check::rater::{self, Errors};
+use check::ratings::{Rating, Setup};
+use check::robustness::WIDE;
+use check::{Options, Scope, published};
+use futures::future::OptionFuture;
 use serde_json::{Value, json};
 use table::Row;
 
-use super::{Trial, stats};
+use super::{Trial, label, stats};
 
 const FOLDS: usize = 5;
+/// A gap under this is small.
+const NARROW: f64 = 0.1;
 
-#[derive(Clone, Copy)]
 struct Case {
     real_gap: f64,
     /// Left's and right's mean rating from 0 to 1, where the data has them.
     real: Option<[f64; 2]>,
+    /// The expert signal that the row's label gives.
+    d: Option<f64>,
     log_odds: [f64; 2],
-    shown_gap: f64,
+    shown: [f64; 2],
+    setup: Setup,
 }
 
 fn real(row: &Row) -> Result<(f64, Option<[f64; 2]>)> {
@@ -32,8 +41,8 @@ fn real(row: &Row) -> Result<(f64, Option<[f64; 2]>)> {
     }
 }
 
-/// The gap is scaled to the real one's spread, where least squares would shrink every divide away.
-fn fit(cases: &[Case]) -> Option<CampFit> {
+/// For the personas. The gap is scaled to the real one's spread, where least squares would shrink every divide away.
+fn fit(cases: &[&Case]) -> Option<CampFit> {
     let rated: Vec<_> = cases.iter().filter_map(|case| Some((case.log_odds, case.real?))).collect();
     let line = |point: fn([f64; 2], [f64; 2]) -> (f64, f64)| {
         stats::line(&rated.iter().map(|(x, y)| point(*x, *y)).collect::<Vec<_>>())
@@ -46,23 +55,42 @@ fn fit(cases: &[Case]) -> Option<CampFit> {
     Some(CampFit { level: Fit { slope, intercept }, gap_slope, left_offset })
 }
 
-/// Each case's gap from a fit on the other folds.
-fn held_out(cases: &[Case]) -> Option<Vec<(f64, f64)>> {
+/// Each case's beliefs by the personas' fit on the other folds.
+fn held_out(cases: &[Case]) -> Option<Vec<[f64; 2]>> {
     let predict = |(place, case): (usize, &Case)| {
-        let others: Vec<_> =
-            cases.iter().enumerate().filter(|(at, _)| at % FOLDS != place % FOLDS).map(|(_, c)| *c).collect();
-        let [left, right] = fit(&others)?.ratings(case.log_odds, true);
-        Some((left - right, case.real_gap))
+        let others = cases.iter().enumerate().filter(|(at, _)| at % FOLDS != place % FOLDS);
+        Some(fit(&others.map(|(_, other)| other).collect::<Vec<_>>())?.ratings(case.log_odds, true))
     };
     cases.iter().enumerate().map(predict).collect()
 }
 
-fn compare(gaps: &[(f64, f64)], same_scale: bool) -> Value {
-    let size = |side: fn(&(f64, f64)) -> f64| stats::mean(gaps.iter().map(|gap| side(gap).abs()));
+/// The CRI that a quick check gives for these baselines.
+fn cri(case: &Case, beliefs: [f64; 2]) -> Option<f64> {
+    rater::cri_of(&case.setup, beliefs, case.d?).ok()
+}
+
+/// How `said` follows the real ratings. `errors` are those that the rater claims.
+fn compare(cases: &[Case], said: &[[f64; 2]], errors: Option<Errors>) -> Value {
+    let gaps: Vec<_> =
+        said.iter().zip(cases).map(|([left, right], case)| (left - right, case.real_gap)).collect();
+    let rated = || cases.iter().zip(said).filter_map(|(case, said)| Some((case, *said, case.real?)));
+    let on_scale = || rated().map(|(case, [left, right], _)| (left - right, case.real_gap));
+    let miss = |camp: usize| rated().map(move |(_, said, real)| said[camp] - real[camp]);
+    let plain = on_scale().filter(|(_, real)| !(NARROW..=WIDE).contains(&real.abs()));
+    let divides: Vec<_> = plain.map(|(gap, real)| (gap.abs(), real.abs() > WIDE)).collect();
+    let cris = rated().filter_map(|(case, said, real)| cri(case, said).zip(cri(case, real)));
+    let holds =
+        |errors: Errors| stats::share(on_scale().map(|(gap, real)| (gap - real).abs() <= errors.gap_reach()));
     json!({
-        "r": stats::line(gaps).map(|line| line.r),
-        "mean_gap": size(|gap| gap.0),
-        "real_mean_gap": size(|gap| gap.1).filter(|_| same_scale),
+        "r": stats::line(&gaps).map(|line| line.r),
+        "mean_gap": stats::mean(gaps.iter().map(|gap| gap.0.abs())),
+        "real_mean_gap": stats::mean(on_scale().map(|gap| gap.1.abs())),
+        "mean_error": stats::mean(miss(0).chain(miss(1)).map(f64::abs)),
+        "signed_error_left": stats::mean(miss(0)),
+        "signed_error_right": stats::mean(miss(1)),
+        "wide_gap_auc": stats::auc(&divides),
+        "cri_r": stats::line(&cris.collect::<Vec<_>>()).map(|line| line.r),
+        "gap_intervals_that_hold": errors.and_then(holds),
     })
 }
 
@@ -72,38 +100,60 @@ pub async fn measure(trial: &Trial) -> Result<Value> {
         camps: Some(named(DEFAULT_PAIR, &trial.toolkit.home.camps()?)?),
         ..trial.options(Scope::Baseline)
     };
-    let (mut cases, mut stated) = (Vec::new(), false);
-    for (place, request) in trial.requests(&options)?.into_iter().enumerate() {
-        let Some(report) = trial.check(place, request, false).await else { continue };
-        let mean = |value: &dyn Fn(&check::ratings::Rating) -> f64| {
-            stats::mean(report.ratings.iter().map(value)).unwrap_or(0.0)
+    let is_quick = !trial.args.plan.whole_protocol && trial.args.method > 2;
+    let (mut cases, mut rated, mut stated) = (Vec::new(), Vec::new(), false);
+    for (place, mut request) in trial.requests(&options)?.into_iter().enumerate() {
+        request.human_ratings.clear();
+        let Some(report) = trial.check(place, request).await else { continue };
+        let (row, Some(setup)) = (&trial.rows[place], report.setup.clone()) else { continue };
+        let mean = |of: fn(&Rating) -> [f64; 2]| {
+            [0, 1]
+                .map(|camp| stats::mean(report.ratings.iter().map(|rating| of(rating)[camp])).unwrap_or(0.0))
         };
-        let (real_gap, real) = truths[place];
-        let case = Case {
-            real_gap,
-            real,
-            log_odds: [0, 1].map(|camp| mean(&|r| r.log_odds[camp])),
-            shown_gap: mean(&|r| r.values[0] - r.values[1]),
-        };
-        trial.case(&json!({ "id": trial.rows[place].id(), "real_gap": real_gap, "gap": case.shown_gap, "log_odds": case.log_odds }))?;
+        let ((real_gap, real), shown) = (truths[place], mean(|rating| rating.values));
+        let (log_odds, d) = (mean(|rating| rating.log_odds), published::signal(&label(row)));
+        trial.case(&json!({ "id": row.id(), "real_gap": real_gap, "gap": shown[0] - shown[1], "log_odds": log_odds }))?;
+        if let (Some(real), Some(llm)) = (real, trial.toolkit.llms.first().filter(|_| is_quick)) {
+            let group = row.get("wave").map_or_else(|| (place % FOLDS).to_string(), table::plain);
+            let vectors = OptionFuture::from(
+                trial.toolkit.services().embedder.map(|model| model.embed(&setup.wordings)),
+            );
+            let embedding = vectors.await.and_then(|vectors| vectors.ok()?.pop()).unwrap_or_default();
+            rated.push(Rated::new(
+                fitted::ask(llm.as_ref(), &setup.wordings[0], embedding).await?,
+                real,
+                group,
+            ));
+        }
         stated = report.ratings.iter().all(|rating| rating.stated);
-        cases.push(case);
+        cases.push(Case { real_gap, real, d, log_odds, shown, setup });
     }
-    let same_scale = cases.iter().all(|case| case.real.is_some());
-    let in_use =
-        compare(&cases.iter().map(|case| (case.shown_gap, case.real_gap)).collect::<Vec<_>>(), same_scale);
-    let validated = held_out(&cases).filter(|_| same_scale).map(|gaps| compare(&gaps, true));
+    let claimed = trial.toolkit.profile().and_then(|profile| profile.beliefs).filter(|_| is_quick);
+    let shown: Vec<_> = cases.iter().map(|case| case.shown).collect();
+    let in_use = compare(&cases, &shown, claimed.map(|fit| fit.errors));
+    let learnt = BeliefFit::learn(&rated).filter(|_| rated.len() == cases.len());
+    let validated = match &learnt {
+        Some((fit, said)) => Some(compare(&cases, said, Some(fit.errors))),
+        None => held_out(&cases).filter(|_| !is_quick).map(|said| compare(&cases, &said, None)),
+    };
     let r = validated.as_ref().unwrap_or(&in_use)["r"].as_f64();
     trial.save(stated, |profile| {
         let set = trial.args.file.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
         profile.tracking.retain(|known| known.set != set);
-        profile.tracking.push(Tracking {
-            set,
-            claims: cases.len(),
-            r: r.context("These rows give no correlation.")?,
-        });
-        profile.camps = fit(&cases).or(profile.camps);
+        let r = r.context("These rows give no correlation.")?;
+        profile.tracking.push(Tracking { set, claims: cases.len(), r });
+        // With no fit of the baselines yet, it was the personas that rated.
+        if !is_quick || profile.beliefs.is_none() {
+            profile.camps = fit(&cases.iter().collect::<Vec<_>>()).or(profile.camps);
+        }
+        profile.beliefs = learnt.map(|(fit, _)| fit).or(profile.beliefs.take());
         Ok(())
     })?;
-    Ok(json!({ "claims": cases.len(), "r": r, "cross_validated": validated, "with_the_fit_in_use": in_use }))
+    let usual =
+        [0, 1].map(|camp| stats::mean(cases.iter().flat_map(|case| case.real).map(|real| real[camp])));
+    let constant = compare(&cases, &vec![usual.map(|mean| mean.unwrap_or(0.5)); cases.len()], None);
+    Ok(json!({
+        "claims": cases.len(), "r": r, "cross_validated": validated, "with_the_fit_in_use": in_use,
+        "constant_baselines": constant,
+    }))
 }

@@ -19,7 +19,7 @@ pub async fn measure(trial: &Trial) -> Result<Value> {
     })?;
     let (mut rulings, mut stated) = (Vec::new(), false);
     for (place, (left, right)) in pairs.into_iter().enumerate() {
-        let rule = async |request| trial.check(place, request, false).await.and_then(|report| report.ruling);
+        let rule = async |request| trial.check(place, request).await.and_then(|report| report.ruling);
         let (Some(left), Some(right)) = (rule(left).await, rule(right).await) else { continue };
         trial.case(&json!({ "id": trial.rows[place].id(), "left": left, "right": right }))?;
         stated = left.findings.judges.iter().all(|judge| judge.stated);

@@ -3,6 +3,7 @@
 mod ablation;
 mod camps;
 mod divides;
+mod evidence;
 mod matching;
 mod mirror;
 mod stats;
@@ -12,12 +13,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use check::profile::Profile;
-use check::{Options, Report, Request, Scope};
+use check::{Depth, Options, Report, Request, Scope};
 use serde_json::Value;
 use sheet::rows;
 use table::{Row, Table, plain};
 
 use crate::batch::Batch;
+use crate::checking::PlanArgs;
 use crate::output;
 use crate::progress::Progress;
 use crate::toolkit::{EndpointArgs, Toolkit};
@@ -40,6 +42,14 @@ pub struct Args {
     /// Search for evidence. Without it, only a row's own is used
     #[arg(long)]
     search: bool,
+    #[command(flatten)]
+    plan: PlanArgs,
+    /// Add two rounds of rebuttal and a panel of three judges
+    #[arg(long)]
+    thorough: bool,
+    /// Run an earlier version of the method, to compare with it
+    #[arg(long, value_name = "N", default_value_t = check::METHOD, value_parser = clap::value_parser!(u32).range(2..=i64::from(check::METHOD)))]
+    method: u32,
     /// Save the fit or the result in the model's profile, for later checks
     #[arg(long)]
     fit: bool,
@@ -58,6 +68,8 @@ pub struct Args {
 pub enum Command {
     /// The debate, the single agent and always saying FALSE, on rows with `claim` and `label`
     Verdicts(Args),
+    /// Whether search finds the deciding sentence, on rows with `claim`, `label` and `deciding`. With a model, the verdicts too
+    Evidence(Args),
     /// The simulated left-minus-right gap against real raters': rows with `claim`, and `gap` or `before: {left, right}`
     Camps(Args),
     /// Whether the camps' gap tells divisive claims from shared ones: rows with `claim`, `expert` and `label` (divisive or shared)
@@ -84,7 +96,7 @@ fn label(row: &Row) -> String {
 }
 
 impl Trial {
-    fn open(args: Args, as_json: bool) -> Result<Self> {
+    fn open(args: Args, as_json: bool, needs_model: bool) -> Result<Self> {
         let mut rows = Table::read(&args.file, &["claim", "left"])?.rows;
         let mut seen = std::collections::HashMap::new();
         rows.retain(|row| {
@@ -95,12 +107,14 @@ impl Trial {
         });
         ensure!(!rows.is_empty(), "No rows are left after --skip, --limit and --labels.");
         let toolkit = Toolkit::open(&args.endpoint, args.search, Some(&args.run))?;
-        ensure!(!toolkit.llms.is_empty(), "An evaluation needs a model. Give --endpoint and --model.");
+        let has_model = !toolkit.llms.is_empty() || !(needs_model || args.fit);
+        ensure!(has_model, "An evaluation needs a model. Give --endpoint and --model.");
         Ok(Self { args, rows, toolkit, as_json, failed: 0.into() })
     }
 
     fn options(&self, scope: Scope) -> Options {
-        Options { scope, ..self.toolkit.options() }
+        let depth = if self.args.thorough { Depth::Thorough } else { Depth::Quick };
+        Options { scope, depth, ..self.toolkit.options() }
     }
 
     /// Reads every row before the first slow call, so that a mistake shows at once.
@@ -115,9 +129,15 @@ impl Trial {
     }
 
     /// `None` for a check that failed, which is reported and counted.
-    async fn check(&self, place: usize, request: Request, deeper: bool) -> Option<Report> {
+    async fn check(&self, place: usize, request: Request) -> Option<Report> {
+        let mut report = Report::new(request, jiff::Timestamp::now());
+        (report.plan, report.method) = (self.args.plan.plan(), self.args.method);
+        self.go_on(place, report).await
+    }
+
+    async fn go_on(&self, place: usize, report: Report) -> Option<Report> {
         let progress = Progress::start(place, self.rows.len());
-        let report = Batch::open(&self.toolkit, None).check(request, deeper, &progress).await;
+        let report = Batch::open(&self.toolkit, None).run(report, &progress).await;
         drop(progress);
         let Some(failure) = report.failure() else { return Some(report) };
         output::complain(&format!("line {}: {failure}", self.rows[place].line));
@@ -185,19 +205,26 @@ fn readable(summary: &Value) -> String {
 }
 
 pub async fn run(command: Command, as_json: bool) -> Result<bool> {
-    async fn with(args: Args, as_json: bool, measure: impl AsyncFn(&Trial) -> Result<Value>) -> Result<bool> {
-        let trial = Trial::open(args, as_json)?;
+    async fn report(trial: Result<Trial>, measure: impl AsyncFn(&Trial) -> Result<Value>) -> Result<bool> {
+        let trial = trial?;
         let mut summary = measure(&trial).await?;
         summary["failed"] = trial.failed.get().into();
         output::either(trial.as_json, &summary, &readable(&summary))?;
         Ok(trial.failed.get() == 0)
     }
+    let open = |args| Trial::open(args, as_json, true);
     match command {
-        Command::Verdicts(args) => with(args, as_json, verdicts::measure).await,
-        Command::Camps(args) => with(args, as_json, camps::measure).await,
-        Command::Divides(args) => with(args, as_json, divides::measure).await,
-        Command::Mirror(args) => with(args, as_json, mirror::measure).await,
-        Command::Ablation(args) => with(args, as_json, ablation::measure).await,
+        Command::Verdicts(args) => report(open(args), verdicts::measure).await,
+        Command::Evidence(args) => {
+            report(Trial::open(Args { search: true, ..args }, as_json, false), evidence::measure).await
+        }
+        Command::Camps(args) => report(open(args), camps::measure).await,
+        Command::Divides(args) => report(open(args), divides::measure).await,
+        Command::Mirror(args) => report(open(args), mirror::measure).await,
+        Command::Ablation(mut args) => {
+            args.plan.whole_protocol = true;
+            report(open(args), ablation::measure).await
+        }
         Command::Matching(args) => matching::run(&args, as_json).await,
     }
 }

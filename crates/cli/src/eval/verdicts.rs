@@ -5,8 +5,9 @@ use check::badge::Color;
 use check::profile::{Fit, JudgeFits};
 use check::ruling::{Opinion, Ruling, Verdict};
 use check::services::Usage;
-use check::{Request, Scope};
+use check::{Report, Scope};
 use serde_json::{Value, json};
+use table::Row;
 
 use super::{Trial, label, stats};
 
@@ -18,10 +19,11 @@ struct Answer {
     usage: Usage,
 }
 
-struct Case {
+pub(super) struct Case {
     truth: Verdict,
     sourced: bool,
     quoted: bool,
+    color: Color,
     ruling: Ruling,
     single: Opinion,
     usage: Usage,
@@ -82,29 +84,34 @@ fn fits(cases: &[Case], sourced: bool) -> Option<JudgeFits> {
     })
 }
 
-async fn run_case(trial: &Trial, place: usize, truth: Verdict, request: Request) -> Result<Option<Case>> {
-    // The debate repeats these calls, and finds them remembered.
-    let alone = Request { options: trial.options(Scope::SingleAgent), ..request.clone() };
-    let Some(alone) = trial.check(place, alone, false).await else { return Ok(None) };
-    let Some(report) = trial.check(place, request, false).await else { return Ok(None) };
+fn truth(row: &Row) -> Result<Verdict> {
+    let known = Verdict::ALL.into_iter().find(|verdict| verdict.name() == label(row));
+    known.context("`label` must be TRUE, FALSE, MISLEADING or AMBIGUOUS")
+}
+
+/// Takes the single agent's report on to a ruling.
+pub(super) async fn debate(trial: &Trial, place: usize, mut report: Report) -> Result<Option<Case>> {
+    let (truth, single_usage) = (truth(&trial.rows[place])?, report.usage);
+    report.request.options.scope = Scope::Debate;
+    let Some(report) = trial.go_on(place, report).await else { return Ok(None) };
     let (Some(ruling), Some(single)) = (report.ruling.clone(), report.single_agent.clone()) else {
         return Ok(None);
     };
     let color = check::badge::Badge::of(&report).map_or(Color::Grey, |badge| badge.color);
-    let id = trial.rows[place].id();
-    trial.case(&json!({ "id": id, "label": truth, "color": color, "ruling": ruling, "single_agent": single, "turns": report.turns }))?;
+    trial.case(&json!({
+        "id": trial.rows[place].id(), "label": truth, "color": color, "ruling": ruling, "single_agent": single,
+        "turns": report.turns, "deciding": report.deciding(), "reading": report.reading(),
+    }))?;
     let (sourced, quoted) = (!report.passages().is_empty(), report.has_verified_source());
-    Ok(Some(Case { truth, sourced, quoted, ruling, single, usage: report.usage, single_usage: alone.usage }))
+    Ok(Some(Case { truth, sourced, quoted, color, ruling, single, usage: report.usage, single_usage }))
 }
 
 pub async fn measure(trial: &Trial) -> Result<Value> {
-    let truths = trial.read(|row| {
-        let known = Verdict::ALL.into_iter().find(|verdict| verdict.name() == label(row));
-        known.context("`label` must be TRUE, FALSE, MISLEADING or AMBIGUOUS")
-    })?;
+    trial.read(truth)?;
     let mut cases = Vec::new();
-    for (place, request) in trial.requests(&trial.options(Scope::Debate))?.into_iter().enumerate() {
-        cases.extend(run_case(trial, place, truths[place], request).await?);
+    for (place, request) in trial.requests(&trial.options(Scope::SingleAgent))?.into_iter().enumerate() {
+        let Some(alone) = trial.check(place, request).await else { continue };
+        cases.extend(debate(trial, place, alone).await?);
     }
     trial.save(cases.iter().filter(|case| case.single.stated).count() * 2 > cases.len(), |profile| {
         let (with, without) = (fits(&cases, true), fits(&cases, false));
@@ -116,16 +123,23 @@ pub async fn measure(trial: &Trial) -> Result<Value> {
         profile.without_evidence = without.or(profile.without_evidence);
         Ok(())
     })?;
-    Ok(json!({
+    Ok(summary(&cases))
+}
+
+pub(super) fn summary(cases: &[Case]) -> Value {
+    let right = cases.iter().filter(|case| case.ruling.verdict == case.truth);
+    json!({
         "claims": cases.len(),
         "calibrated": !cases.is_empty() && cases.iter().all(|case| case.single.calibrated),
         "with_a_verified_quote": cases.iter().filter(|case| case.quoted).count(),
-        "debate": summarise(&cases, |Case { ruling, usage, .. }| {
+        "right_verdicts_with_a_deciding_quote": stats::share(right.map(|case| case.quoted)),
+        "true_claims_in_red": cases.iter().filter(|case| (case.truth, case.color) == (Verdict::True, Color::Red)).count(),
+        "debate": summarise(cases, |Case { ruling, usage, .. }| {
             Answer { verdict: ruling.verdict, probability_true: ruling.probability_true, confident: ruling.is_confident(), usage: *usage }
         }),
-        "single_agent": summarise(&cases, |Case { single, single_usage, .. }| {
+        "single_agent": summarise(cases, |Case { single, single_usage, .. }| {
             Answer { verdict: single.verdict(), probability_true: single.probability_true, confident: single.is_confident(), usage: *single_usage }
         }),
-        "always_false": summarise(&cases, |_| Answer { verdict: Verdict::False, probability_true: 0.0, confident: true, usage: Usage::default() }),
-    }))
+        "always_false": summarise(cases, |_| Answer { verdict: Verdict::False, probability_true: 0.0, confident: true, usage: Usage::default() }),
+    })
 }

@@ -1,0 +1,61 @@
+//! Debaters cite sentences by number, because a small model cannot copy a quote.
+
+use crate::retrieval::Sentence;
+use crate::text::pattern;
+
+fn marks() -> &'static regex_lite::Regex {
+    pattern!(r"(?i) ?(?:\[(?:\d{1,3}[ ,;&]*)+\]|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)")
+}
+
+fn in_mark<'s>(mark: &str, sentences: &'s [Sentence]) -> Vec<&'s Sentence> {
+    let numbers = mark.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<usize>);
+    numbers.filter_map(|number| sentences.get(number.checked_sub(1)?)).collect()
+}
+
+/// The sentences that `text` cites, each once.
+pub fn cited<'s>(text: &str, sentences: &'s [Sentence]) -> Vec<&'s Sentence> {
+    let all: Vec<_> = marks().find_iter(text).flat_map(|mark| in_mark(mark.as_str(), sentences)).collect();
+    sentences.iter().filter(|sentence| all.contains(sentence)).collect()
+}
+
+/// A reader sees numbered sources and not sentences, so each mark gets its source's number. An invented one goes.
+pub fn for_reader(text: &str, sentences: &[Sentence]) -> String {
+    let renumber = |found: &regex_lite::Captures<'_>| {
+        let mut sources: Vec<_> = in_mark(&found[0], sentences).iter().map(|one| one.passage + 1).collect();
+        sources.dedup();
+        sources.iter().map(|number| format!(" [{number}]")).collect::<String>()
+    };
+    let mut kept: Vec<_> = marks().replace_all(text, renumber).split(' ').map(str::to_owned).collect();
+    kept.dedup_by(|next, last| {
+        let repeats = last.starts_with('[') && next.starts_with(last.trim_end_matches(','));
+        if repeats {
+            std::mem::swap(next, last);
+        }
+        repeats
+    });
+    kept.join(" ").trim().to_owned()
+}
+
+/// Without the reader's numbers, which would mislead a model that sees the sentences'.
+pub fn for_model(text: &str) -> String {
+    marks().replace_all(text, "").trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_name_sentences_and_are_shown_as_sources() {
+        let sentences = [(0, "a"), (0, "b"), (1, "c")].map(|(passage, text)| Sentence {
+            passage,
+            text: text.into(),
+            late: false,
+        });
+        let text = "It rose [1], [2]. It fell [3, 9] (source 2), not [0] in [1999].";
+        let texts: Vec<_> = cited(text, &sentences).iter().map(|one| &one.text).collect();
+        assert_eq!(texts, ["a", "b", "c"]);
+        assert_eq!(for_reader(text, &sentences), "It rose [1]. It fell [2] [1], not in [1999].");
+        assert_eq!(for_model("It rose [1]."), "It rose.");
+    }
+}
