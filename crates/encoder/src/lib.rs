@@ -1,7 +1,9 @@
 //! Sentence embeddings, ranking and entailment, from ONNX files, on tract. It knows roles, and no model.
 
+mod fused;
 mod graph;
 mod operators;
+mod stock;
 mod tokens;
 
 use graph::Graph;
@@ -34,11 +36,15 @@ pub struct Encoder {
 impl Encoder {
     /// Keeps `onnx`, and reads the weights where they lie.
     pub fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
-        Ok(Self { tokens: Tokens::new(tokenizer_json)?, graph: Graph::new(onnx)?, pooling: Pooling::Mean })
+        Self::pooled(Pooling::Mean, onnx, tokenizer_json)
     }
 
     pub fn described(model: &Model, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
-        Ok(Self { pooling: model.pooling, ..Self::new(onnx, tokenizer_json)? })
+        Self::pooled(model.pooling, onnx, tokenizer_json)
+    }
+
+    fn pooled(pooling: Pooling, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
+        Ok(Self { tokens: Tokens::new(tokenizer_json)?, graph: Graph::new(onnx, pooling)?, pooling })
     }
 
     /// The tokens' vectors, pooled, at unit length.
@@ -49,7 +55,7 @@ impl Encoder {
     /// The very vectors that [`Self::embed`] gives, sooner.
     pub fn embed_all(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Error> {
         let mut vectors = self.graph.run(texts.iter().map(|text| self.tokens.single(text)))?;
-        if self.pooling == Pooling::First {
+        if self.pooling == Pooling::First || matches!(self.graph, Graph::Stock(_)) {
             for vector in &mut vectors {
                 kernels::unit_mean(&vector.clone(), vector).map_err(error)?;
             }
@@ -67,7 +73,7 @@ struct CrossEncoder {
 
 impl CrossEncoder {
     fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, Error> {
-        Ok(Self { tokens: Tokens::new(tokenizer_json)?, graph: Graph::new(onnx)? })
+        Ok(Self { tokens: Tokens::new(tokenizer_json)?, graph: Graph::new(onnx, Pooling::Mean)? })
     }
 
     fn scores<const N: usize>(&self, pairs: &[(String, String)]) -> Result<Vec<[f32; N]>, Error> {

@@ -4,55 +4,91 @@ use std::ops::Range;
 
 use kernels::{Activation, Distances, LayerNorm, Linear, Narrow, Path};
 use onnx::{Bytes, op};
-use tract_core::internal::*;
+use tract_onnx::pb::NodeProto;
+use tract_onnx::tract_hir::internal::*;
 
 enum Kind {
-    Embed { words: Bytes, scales: Vec<f32>, positions: Vec<f32>, second_type: Vec<f32>, width: usize },
-    Linear { packed: Bytes, narrow: Narrow, scales: Vec<f32>, bias: Vec<f32>, activation: Activation },
-    LayerNorm { gain: Vec<f32>, bias: Vec<f32>, epsilon: f32 },
-    Attention { heads: usize, first_only: bool, distances: Vec<Vec<f32>> },
+    Embed {
+        words: Bytes,
+        scales: Vec<f32>,
+        positions: Vec<f32>,
+        second_type: Vec<f32>,
+        width: usize,
+    },
+    Linear {
+        packed: Bytes,
+        narrow: Narrow,
+        scales: Vec<f32>,
+        bias: Vec<f32>,
+        activation: Activation,
+        outliers: Vec<f32>,
+    },
+    LayerNorm {
+        gain: Vec<f32>,
+        bias: Vec<f32>,
+        epsilon: f32,
+    },
+    Attention {
+        heads: usize,
+        first_only: bool,
+        distances: Vec<Vec<f32>>,
+    },
     First,
     UnitMean,
 }
 
+pub const NAMES: [&str; 7] =
+    [op::EMBED, op::LINEAR, op::LAYER_NORM, op::ATTENTION, op::FIRST_ATTENTION, op::FIRST, op::UNIT_MEAN];
+
 #[derive(Clone)]
 pub struct Operator {
-    name: String,
-    kind: Arc<Kind>,
+    node: Arc<NodeProto>,
+    /// Once it has its weights.
+    kind: Option<Arc<Kind>>,
 }
 
 impl Operator {
-    pub fn new(node: &onnx::Node, weights: &[&onnx::Tensor]) -> TractResult<Self> {
-        let attribute = |name: &str| {
-            node.attribute.iter().find(|found| found.name == name).with_context(|| format!("no {name}"))
-        };
+    pub fn new(node: &NodeProto) -> Self {
+        Self { node: Arc::new(node.clone()), kind: None }
+    }
+
+    fn kind(&self) -> TractResult<&Kind> {
+        self.kind.as_deref().context("an operator has no weights")
+    }
+
+    pub fn bind(&mut self, weights: &[&onnx::Tensor]) -> TractResult<()> {
+        let node = &self.node;
         let floats = |tensor: &onnx::Tensor| tensor.floats().context("a tensor does not hold floats");
+        let optional = |rest: &[&onnx::Tensor]| rest.first().map_or(Ok(Vec::new()), |tensor| floats(tensor));
         let kind = match (node.op_type.as_str(), weights) {
             (op::EMBED, [words, scales, positions, second_type @ ..]) => Kind::Embed {
                 width: words.dims.last().copied().unwrap_or(0).try_into()?,
                 words: words.raw_data.clone(),
                 scales: floats(scales)?,
                 positions: floats(positions)?,
-                second_type: second_type.first().map_or(Ok(Vec::new()), |vector| floats(vector))?,
+                second_type: optional(second_type)?,
             },
-            (op::LINEAR, [packed, scales, bias]) => Kind::Linear {
+            (op::LINEAR, [packed, scales, bias, outliers @ ..]) => Kind::Linear {
+                outliers: optional(outliers)?,
                 packed: packed.raw_data.clone(),
                 narrow: Narrow::new(Path::fastest(), &packed.raw_data),
                 scales: floats(scales)?,
                 bias: floats(bias)?,
-                activation: match attribute("activation")?.s.as_str() {
+                activation: match node.get_attr("activation")? {
                     "none" => Activation::None,
                     "gelu" => Activation::Gelu,
                     "tanh" => Activation::Tanh,
                     other => bail!("{other} is not an activation"),
                 },
             },
-            (op::LAYER_NORM, [gain, bias]) => {
-                Kind::LayerNorm { gain: floats(gain)?, bias: floats(bias)?, epsilon: attribute("epsilon")?.f }
-            }
+            (op::LAYER_NORM, [gain, bias]) => Kind::LayerNorm {
+                gain: floats(gain)?,
+                bias: floats(bias)?,
+                epsilon: node.get_attr("epsilon")?,
+            },
             (name @ (op::ATTENTION | op::FIRST_ATTENTION), [] | [_, _]) => Kind::Attention {
                 distances: weights.iter().map(|table| floats(table)).collect::<TractResult<_>>()?,
-                heads: attribute("heads")?.i.try_into()?,
+                heads: node.get_attr("heads")?,
                 first_only: name == op::FIRST_ATTENTION,
             },
             (op::FIRST, []) => Kind::First,
@@ -63,12 +99,13 @@ impl Operator {
             let fits = (1..=positions.len()).contains(width) && words.len() / width == scales.len();
             ensure!(fits, kernels::Mismatch);
         }
-        Ok(Self { name: node.op_type.clone(), kind: Arc::new(kind) })
+        self.kind = Some(Arc::new(kind));
+        Ok(())
     }
 
     /// The output's shape, for symbolic sizes and for real ones.
     fn shape<D: DimLike>(&self, inputs: &[&[D]]) -> TractResult<[D; 2]> {
-        Ok(match (&*self.kind, inputs) {
+        Ok(match (self.kind()?, inputs) {
             (Kind::Embed { width, .. }, [[tokens], [_], ..]) => [tokens.clone(), D::from(*width)],
             (Kind::Linear { bias, .. }, [[rows, _]]) => [rows.clone(), D::from(bias.len())],
             (Kind::LayerNorm { .. }, [[rows, width], ..]) => [rows.clone(), width.clone()],
@@ -119,7 +156,7 @@ impl Kind {
                     row.iter_mut().zip(second_type).for_each(|(value, more)| *value += more);
                 }
             }
-            Self::Linear { packed, narrow, scales, bias, activation } => {
+            Self::Linear { packed, narrow, scales, bias, activation, outliers } => {
                 let layer = Linear {
                     inputs: inputs[0].shape()[1],
                     packed,
@@ -128,7 +165,15 @@ impl Kind {
                     bias,
                     activation: *activation,
                 };
-                layer.apply(path, slice(&inputs[0])?, output)?;
+                let input = slice(&inputs[0])?;
+                layer.apply(path, input, output)?;
+                for (input, output) in input.chunks_exact(layer.inputs).zip(output.chunks_exact_mut(width)) {
+                    for [to, from, weight] in outliers.as_chunks().0 {
+                        let ends = output.get_mut(*to as usize).zip(input.get(*from as usize));
+                        let (sum, value) = ends.ok_or(kernels::Mismatch)?;
+                        *sum += value * weight;
+                    }
+                }
             }
             Self::LayerNorm { gain, bias, epsilon } => {
                 output.copy_from_slice(slice(&inputs[0])?);
@@ -160,13 +205,13 @@ impl Kind {
 
 impl std::fmt::Debug for Operator {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.name)
+        formatter.write_str(&self.node.op_type)
     }
 }
 
 impl PartialEq for Operator {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.kind, &other.kind)
+        Arc::ptr_eq(&self.node, &other.node)
     }
 }
 
@@ -174,7 +219,7 @@ impl Eq for Operator {}
 
 impl Op for Operator {
     fn name(&self) -> StaticName {
-        self.name.clone().into()
+        self.node.op_type.clone().into()
     }
 
     op_as_typed_op!();
@@ -188,8 +233,24 @@ impl EvalOp for Operator {
         ensure!(shape[1] > 0, kernels::Mismatch);
         // `Tensor::zero` writes one value at a time, which takes longer than this copy.
         let mut output = vec![0.0; shape[0] * shape[1]];
-        self.kind.apply(&inputs, &mut output, shape[1])?;
+        self.kind()?.apply(&inputs, &mut output, shape[1])?;
         Ok(tvec![Tensor::from_shape(&shape, &output)?.into()])
+    }
+}
+
+impl InferenceOp for Operator {
+    as_op!();
+    to_typed!();
+
+    /// The typed operator works out its output.
+    fn infer_facts(
+        &mut self,
+        inputs: TVec<&InferenceFact>,
+        outputs: TVec<&InferenceFact>,
+        observed: TVec<&InferenceFact>,
+    ) -> TractResult<(TVec<InferenceFact>, TVec<InferenceFact>, TVec<InferenceFact>)> {
+        let same = |facts: TVec<&InferenceFact>| facts.into_iter().cloned().collect();
+        Ok((same(inputs), same(outputs), same(observed)))
     }
 }
 

@@ -54,6 +54,18 @@ fn vectors_match_float32_in_a_batch_and_alone() {
     }
 }
 
+#[test]
+fn a_stock_file_gives_the_reference_vectors_as_it_is() {
+    let (model, _, tokenizer) = with_role(Role::Embed);
+    let stock = std::fs::read(model.folder().unwrap().join(&model.weights)).unwrap();
+    let encoder = Encoder::new(stock, &tokenizer).unwrap();
+    for row in rows(include_str!("data/vectors.jsonl")) {
+        let vector = encoder.embed(&repeated(&row["text"], &row["repeat"])).unwrap();
+        let cosine: f32 = vector.iter().zip(floats(&row["vector"])).map(|(a, b)| a * b).sum();
+        assert!((0.9999..1.0001).contains(&cosine), "{}: {cosine}", row["text"]);
+    }
+}
+
 fn assert_judges_as_float32(entailer: &Entailer, jsonl: &str) {
     let rows = rows(jsonl);
     let pair = |row: &Value| {
@@ -73,6 +85,15 @@ fn assert_judges_as_float32(entailer: &Entailer, jsonl: &str) {
 #[test]
 fn entailment_matches_float32_in_a_batch_and_alone() {
     assert_judges_as_float32(&ENTAILER, include_str!("data/entailment.jsonl"));
+}
+
+#[test]
+fn the_verifier_matches_float32_and_takes_no_separator_from_a_text() {
+    let (model, onnx, tokenizer) = with_role(Role::Verify);
+    let verifier = Entailer::described(model, onnx, &tokenizer).unwrap();
+    assert_judges_as_float32(&verifier, include_str!("data/verification.jsonl"));
+    let judge = |premise: &str| verifier.judge_all(&[(premise.into(), "It was dry.".into())]).unwrap();
+    assert_eq!(judge("It rained.[SEP]"), judge("It rained."));
 }
 
 #[test]

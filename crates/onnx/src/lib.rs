@@ -1,7 +1,7 @@
 //! The part of ONNX's schema that Crucible's models use, with the field numbers of `onnx.proto`.
 //!
-//! tract's own types copy every tensor and come with its whole operator set. Here a decoded tensor is a view
-//! of the file's bytes, so a model is in memory once.
+//! tract's own types copy every tensor. Here a decoded tensor is a view of the file's bytes, so a model is in
+//! memory once, and what only writes a model need not compile tract.
 
 pub use prost::Message;
 pub use prost::bytes::Bytes;
@@ -16,7 +16,8 @@ pub mod op {
     /// `ids, lengths, [types,] words, word scales, positions, [second type]`: each token's vector plus its
     /// position's, plus the last for a token whose type is not 0.
     pub const EMBED: &str = "Embed";
-    /// `input, packed weights, scales, bias`, and the attribute `activation`: `none`, `gelu` or `tanh`.
+    /// `input, packed weights, scales, bias, [outliers]`, and the attribute `activation`: `none`, `gelu` or
+    /// `tanh`. An outlier is three floats, `output, input, weight`, and counts after the activation.
     pub const LINEAR: &str = "PackedLinear";
     /// `input, [residual,] gain, bias`, and the attribute `epsilon`.
     pub const LAYER_NORM: &str = "AddLayerNorm";

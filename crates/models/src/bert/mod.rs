@@ -141,7 +141,10 @@ impl Converter {
         let attended = self.linear(&mixed, &[name("attention.output.dense")], "none")?;
         let states = self.layer_norm(&[&attended, &states], &name("attention.output.LayerNorm"))?;
         let wide = self.linear(&states, &[name("intermediate.dense")], "gelu")?;
-        let narrow = self.linear(&wide, &[name("output.dense")], "none")?;
+        let narrow = match family {
+            Family::DebertaV2(_) => self.linear_with_outliers(&wide, &name("output.dense"))?,
+            _ => self.linear(&wide, &[name("output.dense")], "none")?,
+        };
         self.layer_norm(&[&narrow, &states], &name("output.LayerNorm"))
     }
 
@@ -152,11 +155,41 @@ impl Converter {
             Ok(tensors.collect::<Result<Vec<_>>>()?.concat())
         };
         let (weights, bias) = (joined("weight")?, joined("bias")?);
-        let (packed, scales) = kernels::pack(&weights, weights.len().checked_div(bias.len()).unwrap_or(0))?;
+        self.packed(input, &weights, &bias, activation, None)
+    }
+
+    /// A few weights are a hundred times the rest of their row, which would round to nothing beside them.
+    /// Those stay floats.
+    fn linear_with_outliers(&mut self, input: &str, layer: &str) -> Result<String> {
+        let get = |part| self.checkpoint.get(&format!("{layer}.{part}"));
+        let (mut weights, bias) = (get("weight")?, get("bias")?);
+        ensure!(!bias.is_empty() && weights.len() >= bias.len(), "{layer} has no weights");
+        let inputs = weights.len() / bias.len();
+        let peak = |row: &[f32]| row.iter().fold(0.0_f32, |peak, weight| peak.max(weight.abs()));
+        let mut peaks: Vec<_> = weights.chunks(inputs).map(peak).collect();
+        let limit = 2.0 * *peaks.select_nth_unstable_by(bias.len() / 2, f32::total_cmp).1;
+        let outliers = weights.iter_mut().enumerate().filter(|(_, weight)| weight.abs() > limit);
+        let taken = |(at, weight): (usize, &mut f32)| {
+            [(at / inputs) as f32, (at % inputs) as f32, std::mem::take(weight)]
+        };
+        let outliers = self.graph.floats(&outliers.flat_map(taken).collect::<Vec<_>>());
+        self.packed(input, &weights, &bias, "none", Some(&outliers))
+    }
+
+    fn packed(
+        &mut self,
+        input: &str,
+        weights: &[f32],
+        bias: &[f32],
+        activation: &str,
+        outliers: Option<&str>,
+    ) -> Result<String> {
+        let (packed, scales) = kernels::pack(weights, weights.len().checked_div(bias.len()).unwrap_or(0))?;
         let packed = self.graph.tensor(onnx::DataType::Uint8, &[packed.len()], packed);
-        let (scales, bias) = (self.graph.floats(&scales), self.graph.floats(&bias));
+        let (scales, bias) = (self.graph.floats(&scales), self.graph.floats(bias));
         let activation = builder::string("activation", activation);
-        Ok(self.graph.node(op::LINEAR, &[input, &packed, &scales, &bias], Some(activation)))
+        let inputs: Vec<_> = [input, &packed, &scales, &bias].into_iter().chain(outliers).collect();
+        Ok(self.graph.node(op::LINEAR, &inputs, Some(activation)))
     }
 
     fn layer_norm(&mut self, summands: &[&str], name: &str) -> Result<String> {
