@@ -202,7 +202,7 @@ export class Driver {
     this.controlPage = undefined;
   }
 
-  /** Sends one of `crates/messages/src/app.rs`'s requests. */
+  /** Sends one of `crates/messages/src/sent/app.rs`'s requests. */
   async ask<T>(request: object): Promise<T> {
     const reply = await (await this.control()).evaluate(
       (request) => chrome.runtime.sendMessage({ to: "engine", request }),

@@ -2,7 +2,7 @@
 // or the event that woke the script would be lost.
 
 import { answer, isOwnPage, type ToBackground, type ToContent } from "./envelope";
-import type { Sender } from "./messages";
+import type { Exchanges, Sender } from "./messages";
 import { allowedSites, sitePattern, syncSites } from "./sites";
 import { STUDY_ALARM, showStudy, syncStudy } from "./study";
 import { t } from "./text";
@@ -12,6 +12,9 @@ const MENU_ID = "check-claim";
 const SUBSCRIPTION_MINUTES = 60;
 
 export type AskEngine = (sender: Sender, request: unknown) => Promise<unknown>;
+
+/** Asks as one of the extension's own pages, and throws a refusal. */
+export type AskAsApp = <Kind extends keyof Exchanges>(request: { kind: Kind } & Exchanges[Kind]["request"]) => Promise<Exchanges[Kind]["reply"]>;
 
 export function openApp(route: string): Promise<unknown> {
   return chrome.tabs.create({ url: chrome.runtime.getURL(`app.html#/${route}`) });
@@ -47,6 +50,11 @@ async function identify(sender: chrome.runtime.MessageSender): Promise<Sender> {
 export function listen(askEngine: AskEngine): void {
   const ruleInPlace = dropOwnOrigin().catch(console.error);
   const ask: AskEngine = (sender, request) => ruleInPlace.then(() => askEngine(sender, request));
+  const askAsApp: AskAsApp = async (request) => {
+    const reply = (await ask({ kind: "app" }, request)) as { Ok: never } | { Err: string };
+    if ("Err" in reply) throw new Error(reply.Err);
+    return reply.Ok;
+  };
 
   async function checkSelection(
     tabId: number | undefined,
@@ -61,8 +69,8 @@ export function listen(askEngine: AskEngine): void {
       });
     } catch {
       // The PDF viewer and the browser's own pages take no script, so the check opens in a tab.
-      const started = (await ask({ kind: "app" }, { kind: "start", text: fallbackText })) as { Ok?: string };
-      await openApp(started.Ok ? `report/${started.Ok}` : `check/${encodeURIComponent(fallbackText)}`);
+      const id = await askAsApp({ kind: "start", text: fallbackText }).catch(() => undefined);
+      await openApp(id ? `report/${id}` : `check/${encodeURIComponent(fallbackText)}`);
     }
   }
 
@@ -77,14 +85,14 @@ export function listen(askEngine: AskEngine): void {
     await chrome.contextMenus.removeAll();
     chrome.contextMenus.create({ id: MENU_ID, title: t("common_check"), contexts: ["selection"] });
     await syncSites();
-    syncStudy(ask).catch(console.error);
+    syncStudy(askAsApp).catch(console.error);
     // This opens the engine, which resumes the checks that were running when the browser closed.
     await refreshSubscriptions();
     await chrome.alarms.create("subscriptions", { periodInMinutes: SUBSCRIPTION_MINUTES });
   }
-  const refreshSubscriptions = () => ask({ kind: "app" }, { kind: "refresh_subscriptions" });
+  const refreshSubscriptions = () => askAsApp({ kind: "refresh_subscriptions" }).catch(console.error);
   chrome.alarms.onAlarm.addListener(({ name }) =>
-    name === STUDY_ALARM ? syncStudy(ask) : refreshSubscriptions(),
+    name === STUDY_ALARM ? syncStudy(askAsApp) : refreshSubscriptions(),
   );
   chrome.runtime.onInstalled.addListener(start);
   chrome.runtime.onInstalled.addListener(({ reason }) => reason === "install" && openApp("welcome"));
@@ -99,7 +107,7 @@ export function listen(askEngine: AskEngine): void {
       );
     }
     if (message.to !== "background" || !isOwnPage(sender)) return false;
-    if (message.kind === "show-study") return answer(showStudy(ask), respond);
+    if (message.kind === "show-study") return answer(showStudy(askAsApp), respond);
     return answer(message.kind === "open-app" ? openApp(message.route) : syncSites(), respond);
   });
 }

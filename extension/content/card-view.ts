@@ -1,4 +1,4 @@
-// Draws the view model that `crates/messages/src/card.rs` makes.
+// Draws the view model that `crates/messages/src/shown/card.rs` makes.
 
 import type { Action, Button, Card, Citation, Section } from "../messages";
 import { t } from "../text";

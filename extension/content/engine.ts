@@ -1,7 +1,7 @@
 // Asks the engine, through the background script.
 
 import { describe, send } from "../envelope";
-import type { PageReply, PageRequest } from "../messages";
+import type { PageReplies, PageReply, PageRequest } from "../messages";
 import { t } from "../text";
 
 const RETRY_MS = 400;
@@ -18,12 +18,14 @@ export function isOrphaned(): boolean {
   return !chrome.runtime?.id;
 }
 
-export async function ask(request: PageRequest): Promise<PageReply> {
+type ReplyTo<Request extends PageRequest> = Extract<PageReply, { kind: PageReplies[Request["kind"]] }>;
+
+export async function ask<Request extends PageRequest>(request: Request): Promise<ReplyTo<Request> | Extract<PageReply, { kind: "error" }>> {
   // The service worker can stop in mid-answer. Asking again is safe only where nothing is changed.
   const retries = ["watch", "anchors", "mark", "entry"].includes(request.kind) ? RETRIES : 0;
   for (let attempt = 0; ; attempt += 1) {
     try {
-      return (await send({ to: "engine", request })) as PageReply;
+      return (await send({ to: "engine", request })) as ReplyTo<Request>;
     } catch (error) {
       if (isOrphaned()) return { kind: "error", message: ORPHANED };
       if (attempt >= retries) return { kind: "error", message: describe(error) };

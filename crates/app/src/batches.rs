@@ -8,8 +8,10 @@ use check::{Failure, Request, Result, Status};
 use futures::{StreamExt, stream};
 use messages::batch::{BatchRequest, BatchView, Estimate, Plan, RowView, Sheet, StoredBatch};
 use messages::record::{Record, Summary};
+use messages::sent::Ask;
+use messages::sent::batch::asks;
 use messages::t;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::Ports;
 use crate::checks::Checks;
@@ -221,12 +223,7 @@ impl Batches {
             failed: count(&|plan| matches!(status(plan), Some(Status::Failed { .. }))),
             refused: count(&|plan| matches!(plan, Plan::Refused(_))),
             warnings: batch.sheet.warnings(),
-            estimate: Estimate::of(
-                left,
-                &earlier,
-                settings,
-                self.preferences.meter.today(self.ports.now()).spent,
-            ),
+            estimate: Estimate::of(left, &earlier, settings, self.preferences.spent_today()),
             has_model: self.studies.has_model(),
             hosts: settings.hosted_services(),
             rows: batch.sheet.rows().skip(from).take(BatchView::ROWS).map(row).collect(),
@@ -243,26 +240,26 @@ impl Batches {
                     text,
                     running: false,
                 };
-                json!(
+                asks::Load::reply(
                     self.adopt(stored)
                         .await?
                         .then_some(())
-                        .ok_or_else(|| Failure::input(t!("batch_taken")))?
+                        .ok_or_else(|| Failure::input(t!("batch_taken")))?,
                 )
             }
             BatchRequest::View { .. } if matches!(*self.batch.borrow(), Ok(None)) => Value::Null,
-            BatchRequest::View { from } => json!(self.view(&*self.current()?, from).await?),
+            BatchRequest::View { from } => asks::View::reply(Some(self.view(&*self.current()?, from).await?)),
             BatchRequest::Run { trial } => {
                 let batch = self.current()?;
                 self.studies.ensure_checks_allowed(false)?;
                 self.save(&batch, !trial).await?;
-                json!(self.launch(batch, if trial { 1 } else { usize::MAX }))
+                asks::Run::reply(self.launch(batch, if trial { 1 } else { usize::MAX }))
             }
-            BatchRequest::Pause => json!(self.pause().await?),
-            BatchRequest::Discard => json!(self.discard().await?),
+            BatchRequest::Pause => asks::Pause::reply(self.pause().await?),
+            BatchRequest::Discard => asks::Discard::reply(self.discard().await?),
             BatchRequest::Results { to_paste } => {
                 let report = async |id: &str| self.checks.peek(id).await.map(Record::into_standing_report);
-                json!(self.current()?.sheet.with_results(to_paste, report).await)
+                asks::Results::reply(self.current()?.sheet.with_results(to_paste, report).await)
             }
         })
     }

@@ -9,9 +9,10 @@ pub mod ports;
 mod preferences;
 mod requests;
 mod servers;
+pub mod spending;
 pub mod store;
 mod studies;
-mod toolkit;
+pub mod toolkit;
 
 use std::rc::Rc;
 

@@ -3,29 +3,39 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use async_trait::async_trait;
 use check::profile::Profile;
 use check::services::Llm;
 use check::{Failure, Result};
 use clients::llm::openrouter::SignIn;
-use clients::llm::{Endpoint, Ledger, Meter, Provider};
+use clients::llm::{Endpoint, Provider};
 use messages::first_run::usual;
 use messages::settings::Settings;
-use serde::{Deserialize, Serialize};
 
 use crate::Ports;
-use crate::store::Shelf;
-use crate::toolkit::{self, Toolkit};
+use crate::spending::{Book, Revision, Spending};
+use crate::store::{Shelf, Store};
+use crate::toolkit::{Means, Toolkit};
 
-#[derive(Serialize, Deserialize)]
-struct Spending {
-    format: u32,
-    #[serde(flatten)]
-    ledger: Ledger,
+const SPENDING: &str = "spending";
+
+/// The engine is its store's only writer, so its own lock is enough.
+struct StoredBook(Rc<dyn Store>, async_lock::Mutex<()>);
+
+#[async_trait(?Send)]
+impl Book for StoredBook {
+    async fn revise(&self, revision: Revision<'_>) -> Result<()> {
+        let _turn = self.1.lock().await;
+        let Some(text) = revision(self.0.text(Shelf::Settings, SPENDING).await?.as_deref())? else {
+            return Ok(());
+        };
+        self.0.write(Shelf::Settings, vec![(SPENDING, text)], &[]).await
+    }
 }
 
 pub struct Preferences {
     ports: Ports,
-    pub meter: Rc<Meter>,
+    pub means: Rc<Means>,
     /// An error here means that the stored settings cannot be used. The history still opens.
     toolkit: RefCell<Result<Rc<Toolkit>>>,
     sign_in: RefCell<Option<SignIn>>,
@@ -33,19 +43,22 @@ pub struct Preferences {
 
 impl Preferences {
     pub async fn open(ports: &Ports) -> Self {
-        let spending: Option<Spending> = ports.store.get(Shelf::Settings, "spending").await.unwrap_or(None);
-        let meter = Rc::new(Meter {
-            ledger: spending.map(|spending| spending.ledger).unwrap_or_default().into(),
-            ..Meter::default()
+        let means = Rc::new(Means {
+            http: ports.http.clone(),
+            spending: Spending::open(Box::new(StoredBook(ports.store.clone(), ().into()))).await,
+            embedder: ports.embedder.clone(),
+            entailer: ports.entailer.clone(),
+            browser: Some(ports.browser.clone()),
         });
         let settings: Result<Settings> =
             ports.store.get(Shelf::Settings, "settings").await.map(Option::unwrap_or_default);
-        meter.cap.set(settings.as_ref().map(|settings| settings.cap).unwrap_or_default());
-        let toolkit = settings.and_then(|settings| Toolkit::new(settings, ports, &meter)).map(Rc::new);
+        let toolkit = settings
+            .and_then(|settings| settings.validate().and_then(|()| Toolkit::new(settings, &means)))
+            .map(Rc::new);
         let toolkit = toolkit.map_err(|failure| {
             Failure::new(failure.cause, messages::t!("data_bad_settings", why = failure.message))
         });
-        Self { ports: ports.clone(), meter, toolkit: toolkit.into(), sign_in: RefCell::default() }
+        Self { ports: ports.clone(), means, toolkit: toolkit.into(), sign_in: RefCell::default() }
     }
 
     pub fn toolkit(&self) -> Result<Rc<Toolkit>> {
@@ -65,22 +78,20 @@ impl Preferences {
     }
 
     fn adopt(&self, settings: Settings) -> Result<()> {
-        let toolkit = Toolkit::new(settings, &self.ports, &self.meter)?;
-        self.meter.cap.set(toolkit.settings.cap);
+        let toolkit = Toolkit::new(settings, &self.means)?;
         *self.toolkit.borrow_mut() = Ok(Rc::new(toolkit));
         Ok(())
     }
 
     /// Takes everything out of memory.
     pub fn forget(&self) -> Result<()> {
-        self.meter.ledger.take();
+        self.means.spending.meter.ledger.take();
         self.sign_in.take();
         self.adopt(Settings::default())
     }
 
-    pub async fn save_spending(&self) -> Result<()> {
-        let spending = Spending { format: messages::FORMAT, ledger: self.meter.ledger.get() };
-        self.ports.store.put(Shelf::Settings, "spending", &spending).await
+    pub fn spent_today(&self) -> check::services::Usage {
+        self.means.spending.meter.today(self.ports.now()).spent
     }
 
     /// The address of OpenRouter's sign-in page.
@@ -103,7 +114,7 @@ impl Preferences {
 
     /// A real call, because a server can list its models and still refuse to chat.
     pub async fn test_connection(&self, endpoint: &Endpoint) -> Result<String> {
-        let model = toolkit::model(endpoint, &self.ports, &self.meter)?;
+        let model = self.means.model(endpoint)?;
         let choice = model.choose("Is ice colder than steam? Answer yes or no.", &["yes", "no"]).await?;
         let profile = Profile::find(model.model(), &self.toolkit()?.settings.profiles);
         let reading = if choice.stated {

@@ -4,60 +4,69 @@ use std::rc::Rc;
 
 use async_lock::Semaphore;
 use check::Result;
-use check::services::{Llm, Recall, Search, Services};
+use check::services::{Embedder, Entailer, Llm, Recall, Search, Services};
 use clients::evidence::WebPages;
-use clients::llm::{Endpoint, Meter, Model, Provider};
+use clients::llm::{Endpoint, Model, Provider};
 use messages::settings::Settings;
 
-use crate::Ports;
+use crate::ports::{Browser, Http};
+use crate::spending::Spending;
 
 const HOSTED_CHECKS_AT_ONCE: usize = 3;
 
-pub struct Toolkit {
-    pub settings: Settings,
-    /// Checks take turns on a local server, whose prompt cache holds one check at a time.
-    pub turns: Semaphore,
-    models: Vec<Model>,
-    searches: Vec<Box<dyn Search>>,
-    pages: Option<WebPages>,
-    ports: Ports,
+/// What a shell gives a toolkit.
+pub struct Means {
+    pub http: Rc<dyn Http>,
+    pub spending: Rc<Spending>,
+    pub embedder: Rc<dyn Embedder>,
+    pub entailer: Rc<dyn Entailer>,
+    pub browser: Option<Rc<dyn Browser>>,
 }
 
-pub fn model(endpoint: &Endpoint, ports: &Ports, meter: &Rc<Meter>) -> Result<Model> {
-    let http = ports.http.clone();
-    if endpoint.provider != Provider::Browser {
-        return Model::new(endpoint.clone(), http, meter.clone());
+impl Means {
+    pub(crate) fn model(&self, endpoint: &Endpoint) -> Result<Model> {
+        let meter = self.spending.meter.clone();
+        let Some(browser) = self.browser.as_ref().filter(|_| endpoint.provider == Provider::Browser) else {
+            return Model::new(endpoint.clone(), self.http.clone(), meter);
+        };
+        let provider = Provider::Browser;
+        let built_in = Endpoint { provider, model: provider.title().into(), ..Endpoint::default() };
+        Ok(Model::over(browser.built_in_model(), built_in, self.http.clone(), meter))
     }
-    let built_in = Endpoint {
-        provider: Provider::Browser,
-        model: Provider::Browser.title().into(),
-        ..Endpoint::default()
-    };
-    Ok(Model::over(ports.browser.built_in_model(), built_in, http, meter.clone()))
+}
+
+pub struct Toolkit {
+    pub settings: Settings,
+    /// One for each of the settings' endpoints.
+    pub llms: Vec<Box<dyn Llm>>,
+    /// Checks take turns on a local server, whose prompt cache holds one check at a time.
+    pub(crate) turns: Semaphore,
+    searches: Vec<Box<dyn Search>>,
+    pages: Option<WebPages>,
+    means: Rc<Means>,
 }
 
 impl Toolkit {
-    pub fn new(settings: Settings, ports: &Ports, meter: &Rc<Meter>) -> Result<Self> {
-        settings.validate()?;
-        Ok(Self {
+    pub fn new(settings: Settings, means: &Rc<Means>) -> Result<Self> {
+        let llm = |endpoint| Ok(Box::new(means.model(endpoint)?) as Box<dyn Llm>);
+        let toolkit = Self {
             turns: Semaphore::new(if settings.endpoint.is_local() { 1 } else { HOSTED_CHECKS_AT_ONCE }),
-            models: settings
-                .endpoints()
-                .map(|endpoint| model(endpoint, ports, meter))
-                .collect::<Result<_>>()?,
-            searches: settings.sources.searches(&ports.http)?,
-            pages: settings.sources.read_pages.then(|| WebPages(ports.http.clone())),
-            ports: ports.clone(),
+            llms: settings.endpoints().map(llm).collect::<Result<_>>()?,
+            searches: settings.sources.searches(&means.http)?,
+            pages: settings.sources.read_pages.then(|| WebPages(means.http.clone())),
+            means: means.clone(),
             settings,
-        })
+        };
+        means.spending.meter.cap.set(toolkit.settings.cap);
+        Ok(toolkit)
     }
 
-    pub fn services<'a>(&'a self, library: &'a dyn Recall) -> Services<'a> {
+    pub fn services<'a>(&'a self, library: Option<&'a dyn Recall>) -> Services<'a> {
         Services {
-            llms: self.models.iter().map(|model| model as &dyn Llm).collect(),
-            embedder: Some(&*self.ports.embedder),
-            entailer: Some(&*self.ports.entailer),
-            recall: Some(library),
+            llms: self.llms.iter().map(AsRef::as_ref).collect(),
+            embedder: Some(&*self.means.embedder),
+            entailer: Some(&*self.means.entailer),
+            recall: library,
             searches: self.searches.iter().map(AsRef::as_ref).collect(),
             pages: self.pages.as_ref().map(|pages| pages as _),
             profiles: self.settings.profiles.clone(),

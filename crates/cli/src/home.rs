@@ -1,42 +1,34 @@
 //! The command's own folder: settings, camps, profiles, caches and spending.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use check::Weights;
+use anyhow::{Context, Result, anyhow, ensure};
+use app::spending::{Book, Revision};
 use check::camps::Pair;
 use check::profile::Profile;
-use clients::evidence::Sources;
-use clients::llm::{Cap, Endpoint, Ledger};
-use serde::{Deserialize, Serialize};
+use check::{Cause, Failure};
+pub use messages::settings::Settings;
+use serde::de::IgnoredAny;
 use sha2::{Digest, Sha256};
 use table::read_text;
 
-const FORMAT: u32 = 1;
+use crate::files::lock;
+pub use crate::files::write_whole;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    format: Option<u32>,
-    pub endpoint: Endpoint,
-    /// Further models, for a panel and for pooled ratings.
-    pub also: Vec<Endpoint>,
-    pub sources: Sources,
-    pub cap: Cap,
-    pub weights: Weights,
-    pub language: Option<String>,
-    pub blocked_domains: Vec<String>,
-    pub preferred_domains: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Spending {
-    format: u32,
-    #[serde(flatten)]
-    ledger: Ledger,
-}
+/// The settings that the command heeds. The rest are the extension's.
+const KEYS: [&str; 9] = [
+    "format",
+    "endpoint",
+    "also",
+    "sources",
+    "cap",
+    "weights",
+    "language",
+    "blocked_domains",
+    "preferred_domains",
+];
 
 pub struct Home {
     pub folder: PathBuf,
@@ -48,35 +40,31 @@ pub fn digest(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))[..32].to_owned()
 }
 
-/// The file is either as it was or whole, whenever the process dies. Only its owner can read it.
-pub fn write_whole(path: &Path, text: &str) -> Result<()> {
-    let write = || -> Result<()> {
-        let folder = path.parent().context("no folder")?;
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("Cannot write {}", path.display()))
-}
-
 fn read_settings(path: &Path) -> Result<Settings> {
-    let text = read_text(path)?;
-    let settings: Settings = match toml::from_str(&text) {
-        Ok(settings) => settings,
-        // The library's own message quotes the line, which may hold a key.
-        Err(error) => {
-            let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
-            let problem = error.message().split('"').step_by(2).collect::<Vec<_>>().join("…");
-            bail!("{}, line {line}: {}", path.display(), problem.trim());
-        }
+    let text = if path.exists() { read_text(path)? } else { String::new() };
+    let fault = |at: usize, problem: &str| {
+        anyhow!("{}, line {}: {}", path.display(), text[..at].matches('\n').count() + 1, problem.trim())
     };
-    ensure!(
-        settings.format.is_none_or(|format| format == FORMAT),
-        "{} is from a newer Crucible. Update it.",
-        path.display()
-    );
-    Ok(settings)
+    // The library's own message quotes the line, which may hold a key.
+    let unquoted = |error: toml::de::Error| {
+        let problem = error.message().split('"').step_by(2).collect::<Vec<_>>().join("…");
+        fault(error.span().map_or(0, |span| span.start), &problem)
+    };
+    let given: BTreeMap<toml::Spanned<String>, IgnoredAny> = toml::from_str(&text).map_err(unquoted)?;
+    if let Some(key) = given.keys().find(|key| !KEYS.contains(&key.get_ref().as_str())) {
+        return Err(fault(
+            key.span().start,
+            &format!("unknown field `{key}`, expected one of {}", KEYS.join(", ")),
+        ));
+    }
+    let settings: Settings = toml::from_str(&text).map_err(unquoted)?;
+    ensure!(settings.format == messages::FORMAT, "{} is from a newer Crucible. Update it.", path.display());
+    // The extension suggests an endpoint, and the command has none until it is given one.
+    Ok(if given.contains_key("endpoint") {
+        settings
+    } else {
+        Settings { endpoint: Default::default(), ..settings }
+    })
 }
 
 impl Home {
@@ -84,8 +72,7 @@ impl Home {
         let chosen = std::env::var_os("CRUCIBLE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
         let usual = || directories::BaseDirs::new().map(|dirs| dirs.data_dir().join("crucible"));
         let folder = chosen.or_else(usual).context("There is no home folder. Set CRUCIBLE_HOME.")?;
-        let path = folder.join("settings.toml");
-        Ok(Self { settings: if path.exists() { read_settings(&path)? } else { Settings::default() }, folder })
+        Ok(Self { settings: read_settings(&folder.join("settings.toml"))?, folder })
     }
 
     pub fn camps(&self) -> Result<Vec<Pair>> {
@@ -111,17 +98,19 @@ impl Home {
         write_whole(&path, &(serde_json::to_string_pretty(profile)? + "\n"))?;
         Ok(path)
     }
+}
 
-    pub fn ledger(&self) -> Ledger {
-        let text = fs::read_to_string(self.folder.join("spending.json")).unwrap_or_default();
-        serde_json::from_str::<Spending>(&text).map(|spending| spending.ledger).unwrap_or_default()
-    }
+pub struct SpendingFile(pub PathBuf);
 
-    pub fn save_ledger(&self, ledger: Ledger) -> Result<()> {
-        write_whole(
-            &self.folder.join("spending.json"),
-            &serde_json::to_string(&Spending { format: FORMAT, ledger })?,
-        )
+#[async_trait::async_trait(?Send)]
+impl Book for SpendingFile {
+    async fn revise(&self, revision: Revision<'_>) -> check::Result<()> {
+        let revise = || {
+            let _turn = lock(&self.0)?;
+            let text = self.0.exists().then(|| fs::read_to_string(&self.0).unwrap_or_default());
+            revision(text.as_deref())?.map_or(Ok(()), |text| write_whole(&self.0, &text))
+        };
+        revise().map_err(|error| Failure::new(Cause::Storage, format!("{error:#}")))
     }
 }
 

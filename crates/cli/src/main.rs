@@ -7,6 +7,7 @@ mod cri;
 mod doctor;
 mod embedder;
 mod eval;
+mod files;
 mod help;
 mod home;
 mod libraries;

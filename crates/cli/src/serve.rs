@@ -10,9 +10,9 @@ use serde_json::json;
 use server::{App, Config, Db};
 use tokio::net::TcpListener;
 
+use crate::files::Draft;
 use crate::home::Home;
 use crate::output;
-use crate::studies::Draft;
 use crate::studies::file::Loaded;
 
 const TOKEN_VARIABLE: &str = "CRUCIBLE_RESEARCHER_TOKEN";

@@ -60,13 +60,7 @@ impl Shelf {
     }
 
     pub fn for_writing(path: &Path) -> Result<Self> {
-        let lock = || -> std::io::Result<File> {
-            fs::create_dir_all(path.parent().unwrap_or(path))?;
-            let file = File::create(path.with_extension("lock"))?;
-            file.lock().map(|()| file)
-        };
-        let lock = lock().with_context(|| format!("Cannot write {}", path.display()))?;
-        Ok(Self { lock: Some(lock), ..Self::read(path)? })
+        Ok(Self { lock: Some(crate::files::lock(path)?), ..Self::read(path)? })
     }
 
     pub fn save(&self) -> Result<()> {

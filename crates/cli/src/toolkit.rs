@@ -3,15 +3,17 @@
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
+use app::spending::Spending;
+use app::toolkit::Means;
 use check::profile::Profile;
-use check::services::{Llm, Search, Services};
-use clients::evidence::{Sources, WebPages};
-use clients::http::Http;
-use clients::llm::{Endpoint, Meter, Model, Provider};
+use check::services::Services;
+use clients::evidence::Sources;
+use clients::llm::{Endpoint, Provider};
 use clients::native::NativeHttp;
+use futures::executor::block_on;
 
 use crate::embedder::LazyModels;
-use crate::home::{Home, Settings, digest};
+use crate::home::{Home, Settings, SpendingFile, digest};
 use crate::output;
 use crate::replies::Remembering;
 use crate::shelf::{Recalled, Shelf};
@@ -96,14 +98,18 @@ impl EndpointArgs {
             return Ok(Vec::new());
         }
         let first = self.endpoint(settings)?;
-        ensure!(first.is_set(), "No model is chosen. Give --model; `crucible models` lists the endpoint's.");
         let named = self.also.iter().map(|also| match also.rsplit_once('@') {
             Some((model, url)) => Endpoint { model: model.into(), ..at_address(url, settings) },
             None => Endpoint { model: also.clone(), ..first.clone() },
         });
         // A run that names its endpoint sends text nowhere else unasked.
         let saved = settings.also.iter().filter(|_| self.endpoint.is_none()).cloned().map(with_service_key);
-        Ok([first.clone()].into_iter().chain(named).chain(saved).collect())
+        let all: Vec<_> = [first.clone()].into_iter().chain(named).chain(saved).collect();
+        ensure!(
+            all.iter().all(Endpoint::is_set),
+            "No model is chosen. Give --model; `crucible models` lists the endpoint's."
+        );
+        Ok(all)
     }
 }
 
@@ -111,80 +117,69 @@ pub struct Toolkit {
     pub home: Home,
     /// Tells these models at these addresses from any others.
     pub identity: String,
-    pub llms: Vec<Box<dyn Llm>>,
-    profiles: Vec<Profile>,
-    models: Rc<LazyModels>,
+    shared: app::toolkit::Toolkit,
     recalled: Option<Recalled>,
-    searches: Vec<Box<dyn Search>>,
-    pages: Option<WebPages>,
-    meter: Rc<Meter>,
+    spending: Rc<Spending>,
+}
+
+impl std::ops::Deref for Toolkit {
+    type Target = app::toolkit::Toolkit;
+
+    fn deref(&self) -> &Self::Target {
+        &self.shared
+    }
 }
 
 impl Toolkit {
     /// `cache` names a set of remembered replies. Without it every call goes to the model.
     pub fn open(args: &EndpointArgs, search: bool, cache: Option<&str>) -> Result<Self> {
-        let home = Home::open()?;
-        let http: Rc<dyn Http> = Rc::new(NativeHttp::new()?);
-        let meter = Rc::new(Meter { cap: home.settings.cap.into(), ledger: home.ledger().into() });
-        let (mut llms, mut identity) = (Vec::new(), String::new());
-        for endpoint in args.all(&home.settings)? {
+        let (home, models) = (Home::open()?, Rc::new(LazyModels::new(search)));
+        let spending = block_on(Spending::open(Box::new(SpendingFile(home.folder.join("spending.json")))));
+        let all = args.all(&home.settings)?;
+        let sources =
+            if search { sources(&home.settings) } else { Sources { wikipedia: false, ..Sources::default() } };
+        let settings = Settings {
+            endpoint: all.first().cloned().unwrap_or_default(),
+            also: all.iter().skip(1).cloned().collect(),
+            sources: Sources { read_pages: search, ..sources },
+            profiles: home.profiles()?,
+            ..home.settings.clone()
+        };
+        let (http, embedder, entailer) = (Rc::new(NativeHttp::new()?), models.clone(), models.clone());
+        let means = Means { http, spending: spending.clone(), embedder, entailer, browser: None };
+        let (mut shared, mut identity) =
+            (app::toolkit::Toolkit::new(settings, &means.into())?, String::new());
+        for (mut llm, endpoint) in std::mem::take(&mut shared.llms).into_iter().zip(all) {
             let name = format!("{} {}\n", endpoint.base()?, endpoint.model);
-            let mut llm: Box<dyn Llm> = Box::new(Model::new(endpoint, http.clone(), meter.clone())?);
             if let Some(cache) = cache {
                 let path =
                     home.folder.join("replies").join(format!("{}.jsonl", digest(&format!("{name}{cache}"))));
                 llm = Box::new(Remembering::open(llm, &path)?);
             }
-            llms.push(llm);
+            shared.llms.push(llm);
             identity += &name;
         }
-        let models = Rc::new(LazyModels::new(search));
         // An evaluation must not find its answers in the library.
         let shelf = cache.is_none().then(|| Shelf::read(&Shelf::usual_path(&home))).transpose()?;
-        Ok(Self {
-            recalled: shelf.map(|shelf| Recalled { shelf, models: models.clone() }),
-            identity,
-            llms,
-            profiles: home.profiles()?,
-            models,
-            searches: if search { sources(&home.settings).searches(&http)? } else { Vec::new() },
-            pages: search.then(|| WebPages(http)),
-            meter,
-            home,
-        })
+        Ok(Self { recalled: shelf.map(|shelf| Recalled { shelf, models }), identity, shared, spending, home })
     }
 
     pub fn services(&self) -> Services<'_> {
-        Services {
-            llms: self.llms.iter().map(AsRef::as_ref).collect(),
-            embedder: Some(&*self.models),
-            entailer: Some(&*self.models),
-            recall: self.recalled.as_ref().map(|recalled| recalled as _),
-            searches: self.searches.iter().map(AsRef::as_ref).collect(),
-            pages: self.pages.as_ref().map(|pages| pages as _),
-            profiles: self.profiles.clone(),
-        }
+        self.shared.services(self.recalled.as_ref().map(|recalled| recalled as _))
     }
 
     pub fn profile(&self) -> Option<Profile> {
-        Profile::find(self.llms.first()?.model(), &self.profiles)
+        Profile::find(self.llms.first()?.model(), &self.settings.profiles)
     }
 
     /// The options that the settings give.
     pub fn options(&self) -> check::Options {
-        let settings = &self.home.settings;
-        check::Options {
-            weights: settings.weights,
-            language: settings.language.clone().unwrap_or_else(|| "en".into()),
-            blocked_domains: settings.blocked_domains.clone(),
-            preferred_domains: settings.preferred_domains.clone(),
-            ..check::Options::default()
-        }
+        check::Options { scope: check::Scope::Whole, ..self.settings.options("", "en").unwrap_or_default() }
     }
 
     pub fn warn_of_an_idle_cap(&self) {
-        let spent = self.meter.ledger.get().spent;
-        if self.meter.cap.get().cost.is_some() && spent.calls > 0 && spent.cost.is_none() {
+        let spent = self.spending.meter.ledger.get().spent;
+        if self.spending.meter.cap.get().cost.is_some() && spent.calls > 0 && spent.cost.is_none() {
             output::complain(
                 "The daily cap in dollars does nothing, because the cost is unknown. Set the endpoint's `prices`.",
             );
@@ -192,11 +187,10 @@ impl Toolkit {
     }
 
     pub fn record_spending(&self) {
-        let ledger = self.meter.ledger.get();
-        if ledger.spent.calls > 0
-            && let Err(error) = self.home.save_ledger(ledger)
+        if self.spending.meter.ledger.get().spent.calls > 0
+            && let Err(error) = block_on(self.spending.save())
         {
-            output::complain(&format!("{error:#}"));
+            output::complain(&error.message);
         }
     }
 }

@@ -1,30 +1,15 @@
 //! What the extension's parts say to each other, and what they store. It is pure, so it is tested natively.
-//!
-//! Content scripts speak [`page`], whose TypeScript is generated from it. The extension's own pages speak [`app`].
 
-pub mod app;
-pub mod backup;
-pub mod batch;
-pub mod card;
-pub mod catalog;
-pub mod diagnostics;
-pub mod feed;
-pub mod first_run;
-pub mod keys;
-pub mod log;
-pub mod page;
-pub mod participation;
-pub mod record;
 pub mod retell;
-pub mod settings;
-pub mod share;
-pub mod sharing;
-pub mod starter;
+pub mod sent;
+pub mod shown;
+pub mod stored;
 pub mod text;
-#[cfg(test)]
-mod typescript;
 
+pub use sent::{app, page};
 use serde::de::DeserializeOwned;
+pub use shown::{card, catalog, diagnostics, feed, first_run, share, starter};
+pub use stored::{backup, batch, keys, log, participation, record, settings, sharing};
 pub use study::self_test;
 
 /// The version of every stored record and exported line.

@@ -5,8 +5,9 @@ use std::time::Duration;
 use check::Status;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::app::{AppRequest, History, Store};
+use messages::app::{History, Store};
 use messages::record::Summary;
+use messages::sent::app::asks;
 use messages::t;
 
 use crate::form::{Bound, input};
@@ -20,7 +21,7 @@ fn ClaimForm(typed: String) -> impl IntoView {
     let (text, feedback) = (RwSignal::new(typed), Feedback::new());
     let start = move || {
         feedback.run(async move {
-            let id: String = ask(AppRequest::Start { text: text.get_untracked() }).await?;
+            let id: String = ask(asks::Start { text: text.get_untracked() }).await?;
             crate::go(&format!("report/{id}"));
             Ok(())
         });
@@ -73,7 +74,7 @@ pub fn Home(typed: String, popup: bool) -> impl IntoView {
             } else {
                 Default::default()
             };
-            match ask::<History>(AppRequest::History { query: asked.clone(), page, shown }).await {
+            match ask(asks::History { query: asked.clone(), page, shown }).await {
                 Ok(found) if query.try_get_untracked() == Some(asked) => loaded.set(Some(found)),
                 Ok(_) => {}
                 Err(problem) => feedback.say(Err(problem)),
@@ -95,11 +96,10 @@ pub fn Home(typed: String, popup: bool) -> impl IntoView {
     );
     on_cleanup(move || poll.iter().for_each(IntervalHandle::clear));
 
-    let change =
-        move |request| feedback.run(async move { ask::<()>(request).await.map(|()| stale.notify()) });
     let list = move |summaries: Vec<Summary>| {
-        let entries =
-            summaries.into_iter().map(|summary| entry(summary, move |id| change(AppRequest::Delete { id })));
+        let entries = summaries.into_iter().map(|summary| {
+            entry(summary, move |id| feedback.ask(asks::Delete { id }, move |()| stale.notify()))
+        });
         view! { <ul class="checks">{entries.collect_view()}</ul> }
     };
     let remark = move || {
@@ -130,7 +130,7 @@ pub fn Home(typed: String, popup: bool) -> impl IntoView {
             <p class="quiet" role="status">{remark}</p>
             <div class="actions">
                 {action(t!("common_export"), move || feedback.run(host::export(Store::Checks, "crucible-history.jsonl")))}
-                {destructive(t!("history_delete_all"), move || change(AppRequest::Clear { store: Store::Checks }))}
+                {destructive(t!("history_delete_all"), move || feedback.ask(asks::Clear { store: Store::Checks }, move |()| stale.notify()))}
             </div>
             {feedback.view()}
         </section>

@@ -1,7 +1,9 @@
 //! What the pages ask of their TypeScript host (`extension/app.ts`), and through it of the engine.
 
 use js_sys::Promise;
-use messages::app::{AppRequest, Store};
+use messages::app::Store;
+use messages::sent::Ask;
+use messages::sent::app::asks;
 use messages::t;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -56,23 +58,22 @@ pub async fn settle<T: DeserializeOwned>(promise: Promise) -> Outcome<T> {
     serde_json::from_str(json.as_deref().unwrap_or("null")).map_err(|error| error.to_string())
 }
 
-pub async fn ask<T: DeserializeOwned>(request: AppRequest) -> Outcome<T> {
-    settle::<Outcome<T>>(ask_engine(&serde_json::to_string(&request).map_err(|error| error.to_string())?))
-        .await?
+pub async fn ask<R: Ask>(request: R) -> Outcome<R::Reply> {
+    settle::<Outcome<R::Reply>>(ask_engine(&request.into_json().to_string())).await?
 }
 
 /// Signs in with OpenRouter, whose host must be permitted already.
 pub async fn openrouter_key() -> Outcome<String> {
-    let page: String = ask(AppRequest::BeginSignIn { callback: sign_in_callback() }).await?;
-    ask(AppRequest::FinishSignIn { came_back_to: settle(sign_in(&page)).await? }).await
+    let page: String = ask(asks::BeginSignIn { callback: sign_in_callback() }).await?;
+    ask(asks::FinishSignIn { came_back_to: settle(sign_in(&page)).await? }).await
 }
 
 /// The readable records of a collection, oldest first.
 pub async fn read_all<T: DeserializeOwned>(store: Store) -> Outcome<Vec<T>> {
-    Ok(ask::<String>(AppRequest::Export { store }).await?.lines().flat_map(messages::read_stored).collect())
+    Ok(ask(asks::Export { store }).await?.lines().flat_map(messages::read_stored).collect())
 }
 
 pub async fn export(store: Store, file_name: &str) -> Outcome<()> {
-    download(file_name, &ask::<String>(AppRequest::Export { store }).await?);
+    download(file_name, &ask(asks::Export { store }).await?);
     Ok(())
 }

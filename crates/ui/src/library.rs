@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::app::{AppRequest, Store};
+use messages::app::Store;
 use messages::catalog::{Imported, Listed, Listing, MAX_IMPORT_BYTES, Subscription};
 use messages::retell::retell;
+use messages::sent::app::asks;
 use messages::settings::address_permission;
 use messages::t;
 use wasm_bindgen_futures::JsFuture;
@@ -24,7 +25,7 @@ async fn import_file(file: web_sys::File) -> Outcome<Imported> {
     }
     let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| t!("library_unread", name = name))?;
     let text = table::decode(&name, &js_sys::Uint8Array::new(&buffer).to_vec()).map_err(|e| e.to_string())?;
-    ask(AppRequest::Import { name, text }).await
+    ask(asks::Import { name, text }).await
 }
 
 fn entry(listed: Listed, remove: impl Fn(String) + 'static) -> impl IntoView {
@@ -61,7 +62,7 @@ pub fn LibraryPage() -> impl IntoView {
         stale.track();
         let asked = query.get();
         spawn_local(async move {
-            match ask::<Listing>(AppRequest::Library { query: asked.clone() }).await {
+            match ask(asks::Library { query: asked.clone() }).await {
                 Ok(found) if query.try_get_untracked() == Some(asked) => listing.set(Some(found)),
                 Ok(_) => {}
                 Err(problem) => feedback.say(Err(problem)),
@@ -96,18 +97,16 @@ pub fn LibraryPage() -> impl IntoView {
         let permitted = host::permit(address_permission(&url).into_iter().collect());
         feedback.run_saying(t!("library_fetching"), async move {
             host::settle::<()>(permitted).await?;
-            finish(ask(AppRequest::Subscribe { url }).await)
+            finish(ask(asks::Subscribe { url }).await)
         });
     };
-    let change =
-        move |request| feedback.run(async move { ask::<()>(request).await.map(|()| stale.notify()) });
     let subscription = move |Subscription { url, fetched, problem }: Subscription| {
         let (again, ended) = (url.clone(), url.clone());
         view! {
             <li>
                 <div>{url}<p class="quiet">{t!("library_read", when = host::local_time(&fetched.to_string()))}" "<span class="problem">{problem}</span></p></div>
                 {action(t!("library_update"), move || subscribe(again.clone()))}
-                {action(t!("library_unsubscribe"), move || change(AppRequest::Unsubscribe { url: ended.clone() }))}
+                {action(t!("library_unsubscribe"), move || feedback.ask(asks::Unsubscribe { url: ended.clone() }, move |()| stale.notify()))}
             </li>
         }
     };
@@ -135,10 +134,10 @@ pub fn LibraryPage() -> impl IntoView {
         <section id="entries">
             {input("search", t!("common_search"), "", Bound::to(query))}
             <p class="quiet">{move || listing.read().as_ref().map(remark)}</p>
-            <ul class="checks">{move || found.get().into_iter().map(|listed| entry(listed, move |key| change(AppRequest::RemoveEntry { key }))).collect_view()}</ul>
+            <ul class="checks">{move || found.get().into_iter().map(|listed| entry(listed, move |key| feedback.ask(asks::RemoveEntry { key }, move |()| stale.notify()))).collect_view()}</ul>
             <div class="actions">
                 {action(t!("library_export"), move || feedback.run(host::export(Store::Library, "crucible-library.jsonl")))}
-                {destructive(t!("library_clear"), move || change(AppRequest::Clear { store: Store::Library }))}
+                {destructive(t!("library_clear"), move || feedback.ask(asks::Clear { store: Store::Library }, move |()| stale.notify()))}
             </div>
         </section>
         <crate::starter::Starter heading=t!("starter_title") on_added=Callback::new(move |()| stale.notify()) />

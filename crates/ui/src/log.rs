@@ -1,8 +1,9 @@
 //! The interaction log: turn it on, read it, export it, delete it.
 
 use leptos::prelude::*;
-use messages::app::{AppRequest, Store};
+use messages::app::Store;
 use messages::log::LogEntry;
+use messages::sent::app::asks;
 use messages::settings::Settings;
 use messages::t;
 
@@ -17,21 +18,21 @@ pub fn LogPage() -> impl IntoView {
     let (on, entries, feedback) =
         (RwSignal::new(false), RwSignal::new(Vec::<LogEntry>::new()), Feedback::new());
     let load = move || async move {
-        on.try_set(ask::<Settings>(AppRequest::Settings).await?.log);
+        on.try_set(ask(asks::Settings).await?.log);
         entries.try_set(host::read_all(Store::Log).await?);
         Ok(())
     };
     feedback.run(load());
     let turn = Callback::new(move |log| {
         feedback.run(async move {
-            let settings = Box::new(Settings { log, ..ask(AppRequest::Settings).await? });
-            ask::<()>(AppRequest::SaveSettings { settings }).await?;
+            let settings = Box::new(Settings { log, ..ask(asks::Settings).await? });
+            ask(asks::SaveSettings { settings }).await?;
             load().await
         });
     });
     let clear = move || {
         feedback.run(async move {
-            ask::<()>(AppRequest::Clear { store: Store::Log }).await?;
+            ask(asks::Clear { store: Store::Log }).await?;
             load().await
         });
     };

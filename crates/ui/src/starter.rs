@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use messages::app::AppRequest;
 use messages::catalog::Imported;
 use messages::retell::retell;
+use messages::sent::app::asks;
 use messages::settings::address_permission;
 use messages::starter::{FEED, KEPT, PUBLISHERS, Sieve, TERMS};
 use messages::t;
@@ -39,7 +39,7 @@ pub fn Starter(heading: &'static str, #[prop(optional)] on_added: Option<Callbac
         feedback.run_saying(t!("starter_downloading"), async move {
             host::settle::<()>(permitted).await?;
             let text = download(megabytes).await?;
-            let done: Imported = ask(AppRequest::Import { name: FEED.into(), text }).await?;
+            let done: Imported = ask(asks::Import { name: FEED.into(), text }).await?;
             on_added.inspect(|added| _ = added.try_run(()));
             Ok(retell(&done.summary))
         });

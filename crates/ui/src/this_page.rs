@@ -1,9 +1,9 @@
 //! What the popup says of the open tab: whether its site is on, whether posts are found, and any fact-check in it.
 
 use leptos::prelude::*;
-use messages::app::AppRequest;
 use messages::catalog::Imported;
 use messages::retell::retell;
+use messages::sent::app::asks;
 use messages::t;
 use serde::Deserialize;
 
@@ -37,9 +37,9 @@ pub fn ThisPage() -> impl IntoView {
             .map(|_| format!("app.html#/study/{}", js_sys::encode_uri_component(&url)));
         let site = site.filter(|_| invitation.is_none());
         let import = move || {
-            let request = AppRequest::Import { name: url.clone(), text: reviews.clone() };
+            let request = asks::Import { name: url.clone(), text: reviews.clone() };
             feedback.run_saying(t!("library_adding"), async {
-                ask::<Imported>(request).await.map(|done| retell(&done.summary))
+                ask(request).await.map(|done| retell(&done.summary))
             });
         };
         let lost = |site: String| t!("sites_no_posts", site = site);

@@ -4,9 +4,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use messages::card::BadgeView;
 use messages::retell::retell;
+use messages::sent::Ask;
 use messages::t;
 
-use crate::host::Outcome;
+use crate::host::{Outcome, ask};
 
 /// Runs what a button starts, and shows how it went.
 #[derive(Clone, Copy)]
@@ -35,6 +36,11 @@ impl Feedback {
 
     pub fn run(self, work: impl Future<Output = Outcome<()>> + 'static) {
         self.run_saying("", async { work.await.map(|()| String::new()) });
+    }
+
+    /// Sends `request`, and goes on with `then` unless it is refused.
+    pub fn ask<R: Ask + 'static>(self, request: R, then: impl FnOnce(R::Reply) + 'static) {
+        self.run(async { ask(request).await.map(then) });
     }
 
     pub fn view(self) -> impl IntoView {

@@ -195,7 +195,7 @@ impl Checks {
                 self.observe(id, event, report);
             }
         };
-        let report = check::run(report, &toolkit.services(&*self.catalog), &observe).await;
+        let report = check::run(report, &toolkit.services(Some(&*self.catalog)), &observe).await;
         // A result shows only once the work behind it is stored, so a crash cannot take back what was seen.
         self.save(id).await;
         self.change(id, |open| open.record.report.apply(Event::Ended(report.status.clone())));
@@ -211,7 +211,7 @@ impl Checks {
         self.change(id, |open| open.job = Some(handle));
         let work = async {
             let _turn = toolkit.turns.acquire().await;
-            check::look_deeper(report, &toolkit.services(&*self.catalog), &|event, report| {
+            check::look_deeper(report, &toolkit.services(Some(&*self.catalog)), &|event, report| {
                 self.observe(id, event, report)
             })
             .await

@@ -9,6 +9,8 @@ use commons::subscriber::{self, Sightings};
 use commons::wire::{CHANGES_A_PAGE, Delta, Feedback, Nominated, Nomination, Registration, Thanks};
 use library::Entry;
 use messages::catalog::Imported;
+use messages::sent::Ask;
+use messages::sent::sharing::asks;
 use messages::sharing::{Account, Notice, Server, Servers, SharingRequest, Subject};
 use messages::t;
 use serde::Serialize;
@@ -210,18 +212,20 @@ impl Libraries {
 
     pub async fn handle(&self, request: SharingRequest) -> Result<Value> {
         Ok(match request {
-            SharingRequest::Servers => {
-                json!(self.read::<Servers>(SERVERS).await?.list.iter().map(Server::view).collect::<Vec<_>>())
-            }
+            SharingRequest::Servers => asks::Servers::reply(
+                self.read::<Servers>(SERVERS).await?.list.iter().map(Server::view).collect::<Vec<_>>(),
+            ),
             SharingRequest::Nominate { url, claim, camp } => {
                 let claim = Nomination { claim }.tidied().map_err(Failure::input)?;
                 let reply: Nominated =
                     self.send(&url, "nominations", camp, json!(Nomination { claim })).await?;
-                json!(if reply.published { t!("sharing_known") } else { t!("sharing_nominated") })
+                asks::Nominate::reply(
+                    if reply.published { t!("sharing_known") } else { t!("sharing_nominated") }.into(),
+                )
             }
             SharingRequest::Subject { key } => {
                 let entry = self.catalog.entry(&key).await?;
-                json!(Subject {
+                asks::Subject::reply(Subject {
                     server: self.server(&entry.source).await?.view(),
                     badge: messages::feed::badge(&entry, self.ports.today()),
                     revision: entry.shared.unwrap_or_default().revision,
@@ -233,33 +237,33 @@ impl Libraries {
                 let feedback =
                     Feedback { claim, revision, remark, note, source }.tidied().map_err(Failure::input)?;
                 self.send::<Thanks>(&url, "feedback", camp, json!(feedback)).await?;
-                json!(t!("sharing_thanks"))
+                asks::Remark::reply(t!("sharing_thanks").into())
             }
             SharingRequest::DeleteAccount { url } => {
                 if let Some(account) = self.server(&url).await?.account {
                     delete_account(&*self.ports.http, &url, &account).await?;
                 }
-                json!(self.edit_server(&url, |server| server.account = None).await?)
+                asks::DeleteAccount::reply(self.edit_server(&url, |server| server.account = None).await?)
             }
             SharingRequest::Corrections => {
                 let seen: Sightings = self.read(SIGHTINGS).await?;
                 // The popup asks this as it opens, and most readers need not wait for the library to load.
                 if seen.list.is_empty() {
-                    return Ok(json!([]));
+                    return Ok(asks::Corrections::reply(Vec::new()));
                 }
                 let corrections = seen.corrections(&self.catalog.matcher().await?.library.borrow());
-                json!(
+                asks::Corrections::reply(
                     corrections
                         .into_iter()
                         .map(|found| Notice::of(found, self.ports.today()))
-                        .collect::<Vec<_>>()
+                        .collect::<Vec<_>>(),
                 )
             }
             SharingRequest::Dismiss { key } => {
                 let library = self.catalog.matcher().await?.library;
-                json!(
+                asks::Dismiss::reply(
                     self.edit(SIGHTINGS, |seen: &mut Sightings| seen.acknowledge(&key, &library.borrow()))
-                        .await?
+                        .await?,
                 )
             }
         })

@@ -5,7 +5,9 @@ use clients::llm::list_models;
 use messages::app::{AppRequest, History, Loaded, Store};
 use messages::catalog::Listing;
 use messages::record::{Summary, page_key};
-use serde_json::{Value, json};
+use messages::sent::Ask;
+use messages::sent::app::asks;
+use serde_json::Value;
 
 use crate::App;
 use crate::store::Shelf;
@@ -67,85 +69,95 @@ impl App {
 
     pub async fn answer(&self, request: AppRequest) -> Result<Value> {
         Ok(match request {
-            AppRequest::Settings => json!(self.preferences.toolkit()?.settings),
-            AppRequest::SaveSettings { settings } => json!(self.save_settings(*settings).await?),
+            AppRequest::Settings => asks::Settings::reply(self.preferences.toolkit()?.settings.clone()),
+            AppRequest::SaveSettings { settings } => {
+                asks::SaveSettings::reply(self.save_settings(*settings).await?)
+            }
             AppRequest::TestConnection { endpoint } => {
-                json!(self.preferences.test_connection(&endpoint).await?)
+                asks::TestConnection::reply(self.preferences.test_connection(&endpoint).await?)
             }
-            AppRequest::ListModels { endpoint } => json!(list_models(&endpoint, &*self.ports.http).await?),
-            AppRequest::BeginSignIn { callback } => json!(self.preferences.begin_sign_in(&callback)?),
+            AppRequest::ListModels { endpoint } => {
+                asks::ListModels::reply(list_models(&endpoint, &*self.ports.http).await?)
+            }
+            AppRequest::BeginSignIn { callback } => {
+                asks::BeginSignIn::reply(self.preferences.begin_sign_in(&callback)?)
+            }
             AppRequest::FinishSignIn { came_back_to } => {
-                json!(self.preferences.finish_sign_in(&came_back_to).await?)
+                asks::FinishSignIn::reply(self.preferences.finish_sign_in(&came_back_to).await?)
             }
-            AppRequest::Spending => json!(self.preferences.meter.today(self.ports.now()).spent),
-            AppRequest::Start { text } => {
-                json!(
-                    self.checks
-                        .start(self.checks.request(&text, check::Post::default())?, None, None)
-                        .await?
-                )
+            AppRequest::Spending => asks::Spending::reply(self.preferences.spent_today()),
+            AppRequest::Start { text } => asks::Start::reply(
+                self.checks.start(self.checks.request(&text, check::Post::default())?, None, None).await?,
+            ),
+            AppRequest::Watch { id, revision } => asks::Watch::reply(self.watch(&id, revision).await?),
+            AppRequest::Act { id, action } => asks::Act::reply(self.checks.act(&id, action).await?),
+            AppRequest::Revise { id, revision } => {
+                asks::Revise::reply(self.checks.revise(&id, revision).await?)
             }
-            AppRequest::Watch { id, revision } => json!(self.watch(&id, revision).await?),
-            AppRequest::Act { id, action } => json!(self.checks.act(&id, action).await?),
-            AppRequest::Revise { id, revision } => json!(self.checks.revise(&id, revision).await?),
-            AppRequest::LookDeeper { id } => json!(self.checks.look_deeper(&id).await?),
+            AppRequest::LookDeeper { id } => asks::LookDeeper::reply(self.checks.look_deeper(&id).await?),
             AppRequest::History { query, page, shown } => {
-                json!(self.history(&query, page.as_deref(), &shown))
+                asks::History::reply(self.history(&query, page.as_deref(), &shown))
             }
-            AppRequest::Delete { id } => json!(self.checks.delete(&id).await?),
-            AppRequest::Study => json!(self.studies.status()?),
-            AppRequest::StudyOffer { link } => json!(self.studies.offer(&link).await?),
+            AppRequest::Delete { id } => asks::Delete::reply(self.checks.delete(&id).await?),
+            AppRequest::Study => asks::Study::reply(self.studies.status()?),
+            AppRequest::StudyOffer { link } => asks::StudyOffer::reply(self.studies.offer(&link).await?),
             AppRequest::JoinStudy { link, consent, answers } => {
-                json!(self.studies.join(&link, consent, answers).await?)
+                asks::JoinStudy::reply(self.studies.join(&link, consent, answers).await?)
             }
-            AppRequest::PauseStudy { paused } => json!(self.studies.pause(paused).await?),
+            AppRequest::PauseStudy { paused } => asks::PauseStudy::reply(self.studies.pause(paused).await?),
             AppRequest::SyncStudy { at_once } => {
                 self.studies.sync(at_once).await;
                 Value::Null
             }
-            AppRequest::StudySignals => json!(self.studies.tick().await),
-            AppRequest::StudyLog => json!(self.studies.own_log().await?),
-            AppRequest::Withdraw => json!(self.studies.withdraw().await?),
-            AppRequest::ForgetStudy => json!(self.studies.forget().await?),
-            AppRequest::Export { store: Store::StudyLog } => json!(self.studies.export().await?),
+            AppRequest::StudySignals => asks::StudySignals::reply(self.studies.tick().await),
+            AppRequest::StudyLog => asks::StudyLog::reply(self.studies.own_log().await?),
+            AppRequest::Withdraw => asks::Withdraw::reply(self.studies.withdraw().await?),
+            AppRequest::ForgetStudy => asks::ForgetStudy::reply(self.studies.forget().await?),
+            AppRequest::Export { store: Store::StudyLog } => {
+                asks::Export::reply(self.studies.export().await?)
+            }
             AppRequest::Clear { store: Store::StudyLog } => {
                 return Err(Failure::input("Withdraw from the study to delete its log."));
             }
-            AppRequest::Export { store: Store::Library } => json!(self.libraries.catalog.export().await?),
+            AppRequest::Export { store: Store::Library } => {
+                asks::Export::reply(self.libraries.catalog.export().await?)
+            }
             AppRequest::Clear { store: Store::Library } => {
                 self.libraries.unsubscribe(None).await?;
-                json!(self.libraries.catalog.clear().await?)
+                asks::Clear::reply(self.libraries.catalog.clear().await?)
             }
-            AppRequest::Library { query } => {
-                json!(Listing {
-                    subscriptions: self.libraries.subscriptions().await?,
-                    ..self.libraries.catalog.list(&query).await?
-                })
-            }
+            AppRequest::Library { query } => asks::Library::reply(Listing {
+                subscriptions: self.libraries.subscriptions().await?,
+                ..self.libraries.catalog.list(&query).await?
+            }),
             AppRequest::Import { name, text } => {
-                json!(self.libraries.catalog.import(&name, &text, false).await?)
+                asks::Import::reply(self.libraries.catalog.import(&name, &text, false).await?)
             }
-            AppRequest::Subscribe { url } => json!(self.libraries.subscribe(&url).await?),
-            AppRequest::Unsubscribe { url } => json!(self.libraries.unsubscribe(Some(&url)).await?),
-            AppRequest::RefreshSubscriptions => json!(self.libraries.refresh().await?),
+            AppRequest::Subscribe { url } => asks::Subscribe::reply(self.libraries.subscribe(&url).await?),
+            AppRequest::Unsubscribe { url } => {
+                asks::Unsubscribe::reply(self.libraries.unsubscribe(Some(&url)).await?)
+            }
+            AppRequest::RefreshSubscriptions => {
+                asks::RefreshSubscriptions::reply(self.libraries.refresh().await?)
+            }
             AppRequest::Sharing { request } => self.libraries.handle(request).await?,
             AppRequest::RemoveEntry { key } => {
                 self.libraries.forget_seen(|entry| entry.key() == key).await?;
-                json!(self.libraries.catalog.remove(|entry| entry.key() == key).await?)
+                asks::RemoveEntry::reply(self.libraries.catalog.remove(|entry| entry.key() == key).await?)
             }
-            AppRequest::Export { store } => json!(self.export(store).await?),
+            AppRequest::Export { store } => asks::Export::reply(self.export(store).await?),
             AppRequest::Clear { store: Store::Checks } => {
                 // On a full disk the pause cannot be saved, and the history must still go.
                 let _ = self.batches.pause().await;
-                json!(self.checks.clear().await?)
+                asks::Clear::reply(self.checks.clear().await?)
             }
-            AppRequest::Clear { store } => json!(self.ports.store.clear(shelf(store)).await?),
-            AppRequest::SaveSelfTest { test } => {
-                json!(self.ports.store.put(Shelf::SelfTests, &self.ports.new_id(), &test).await?)
-            }
+            AppRequest::Clear { store } => asks::Clear::reply(self.ports.store.clear(shelf(store)).await?),
+            AppRequest::SaveSelfTest { test } => asks::SaveSelfTest::reply(
+                self.ports.store.put(Shelf::SelfTests, &self.ports.new_id(), &test).await?,
+            ),
             AppRequest::Batch { request } => self.batches.handle(request).await?,
             AppRequest::Data { request } => self.answer_data(request).await?,
-            AppRequest::Sentiment { text } => json!(check::affect::sentiment(&text)),
+            AppRequest::Sentiment { text } => serde_json::json!(check::affect::sentiment(&text)),
         })
     }
 }

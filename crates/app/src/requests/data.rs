@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use check::{Failure, Result};
 use messages::backup::{Bookmark, Contents, DataRequest, Excerpt, Kind, Restored, stored_line};
 use messages::diagnostics::Diagnostics;
+use messages::sent::Ask;
+use messages::sent::data::asks;
 use messages::settings::Settings;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -146,11 +148,13 @@ impl App {
 
     pub(super) async fn answer_data(&self, request: DataRequest) -> Result<Value> {
         Ok(match request {
-            DataRequest::Export { from } => json!(self.export_from(from).await?),
-            DataRequest::Import { lines, first } => json!(self.import(&lines, first).await?),
-            DataRequest::DeleteAll => json!(self.delete_all().await?),
-            DataRequest::ResetSettings => json!(self.save_settings(Settings::default()).await?),
-            DataRequest::Diagnostics => json!(self.diagnostics().await?),
+            DataRequest::Export { from } => asks::Export::reply(self.export_from(from).await?),
+            DataRequest::Import { lines, first } => asks::Import::reply(self.import(&lines, first).await?),
+            DataRequest::DeleteAll => asks::DeleteAll::reply(self.delete_all().await?),
+            DataRequest::ResetSettings => {
+                asks::ResetSettings::reply(self.save_settings(Settings::default()).await?)
+            }
+            DataRequest::Diagnostics => asks::Diagnostics::reply(self.diagnostics().await?),
         })
     }
 }

@@ -158,8 +158,7 @@ impl Studies {
         };
         let relayed = Rc::new(Toolkit::new(
             Settings { endpoint, also: Vec::new(), ..own.settings.clone() },
-            &self.ports,
-            &self.preferences.meter,
+            &self.preferences.means,
         )?);
         *cached = Some((own, relayed.clone()));
         Ok(relayed)

@@ -19,7 +19,7 @@ use futures::future::{LocalBoxFuture, RemoteHandle};
 use futures::task::LocalSpawnExt;
 use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
-use messages::page::Sender;
+use messages::page::{PageRequest, Sender};
 use serde_json::{Value, json};
 
 pub const PAGE: &str = "https://feed.example/home";
@@ -281,7 +281,14 @@ impl World {
     /// The request waits, with any others, for the next `settle`.
     pub fn send(&self, sender: Sender, request: Value) -> RemoteHandle<Value> {
         let app = self.app.clone();
-        let work = async move { app.handle(sender, &request.to_string()).await };
+        let work = async move {
+            let reply = app.handle(sender, &request.to_string()).await;
+            if let Some(kind) = reply["kind"].as_str().filter(|kind| *kind != "error") {
+                let named = PageRequest::REPLIES.iter().find(|(asked, _)| request["kind"] == *asked);
+                assert!(named.unwrap().1.contains(&kind), "{request} got {kind}");
+            }
+            reply
+        };
         self.pool.borrow().spawner().spawn_local_with_handle(work).unwrap()
     }
 

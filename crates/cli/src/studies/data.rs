@@ -1,6 +1,6 @@
 //! Writes a folder of tidy data, real or simulated, and deletes the real.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use analysis::export::{self, DataFile};
@@ -10,10 +10,9 @@ use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde_json::json;
 use server::exports::{self, DATA_FILES};
-use tempfile::NamedTempFile;
 
 use super::file::Loaded;
-use crate::home::write_whole;
+use crate::files::{Draft, write_whole};
 use crate::output;
 use crate::serve::Database;
 
@@ -52,26 +51,6 @@ pub struct PurgeArgs {
     yes: bool,
     #[command(flatten)]
     database: Database,
-}
-
-/// A large file that appears whole or not at all, for its owner's eyes only.
-pub struct Draft(pub BufWriter<NamedTempFile>, PathBuf);
-
-impl Draft {
-    pub fn at(path: &Path) -> Result<Self> {
-        let folder = std::path::absolute(path)?.with_file_name("");
-        let file = std::fs::create_dir_all(&folder).and_then(|()| NamedTempFile::new_in(&folder));
-        Ok(Self(
-            BufWriter::new(file.with_context(|| format!("Cannot write {}", path.display()))?),
-            path.into(),
-        ))
-    }
-
-    pub fn finish(self) -> Result<()> {
-        let file = self.0.into_inner()?;
-        file.as_file().sync_all()?;
-        file.persist(&self.1).map(drop).with_context(|| format!("Cannot write {}", self.1.display()))
-    }
 }
 
 /// An earlier export may hold the only copy of something.

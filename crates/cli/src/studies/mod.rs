@@ -12,7 +12,6 @@ use serde_json::json;
 use study::freeze::{Record, Version};
 use study::{Setting, Study, starters};
 
-pub use self::data::Draft;
 use self::file::Loaded;
 use crate::home::write_whole;
 use crate::output;

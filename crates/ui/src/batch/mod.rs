@@ -6,20 +6,16 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::app::AppRequest;
-use messages::batch::{BatchRequest, BatchView, MAX_BYTES, MAX_ROWS};
+use messages::batch::{BatchView, MAX_BYTES, MAX_ROWS};
+use messages::sent::Ask;
+use messages::sent::batch::asks;
 use messages::t;
-use serde::de::DeserializeOwned;
 
 use crate::data::browser;
-use crate::host::{self, Outcome};
+use crate::host::{self, Outcome, ask};
 use crate::widgets::{Feedback, action, destructive};
 
 const RUNNING_POLL: Duration = Duration::from_secs(2);
-
-async fn ask<T: DeserializeOwned>(request: BatchRequest) -> Outcome<T> {
-    host::ask(AppRequest::Batch { request }).await
-}
 
 #[derive(Clone, Copy)]
 struct Page {
@@ -34,7 +30,7 @@ struct Page {
 impl Page {
     async fn refresh(self) {
         let Some(from) = self.from.try_get_untracked() else { return };
-        let view = ask(BatchRequest::View { from }).await;
+        let view = ask(asks::View { from }).await;
         // The service worker can stop in mid-answer, and the next poll then mends it.
         if view.is_ok() || !self.is_running() {
             self.view.try_set(Some(view));
@@ -46,18 +42,18 @@ impl Page {
             == Some(true)
     }
 
-    fn send(self, request: BatchRequest) {
+    fn send(self, request: impl Ask<Reply = ()> + 'static) {
         self.feedback.run(async move {
-            ask::<()>(request).await?;
+            ask(request).await?;
             self.refresh().await;
             Ok(())
         });
     }
 
     /// For a request that replaces the page's controls, and with them the focus.
-    fn replace(self, request: impl Future<Output = Outcome<BatchRequest>> + 'static) {
+    fn replace<R: Ask<Reply = ()>>(self, request: impl Future<Output = Outcome<R>> + 'static) {
         self.feedback.run(async move {
-            ask::<()>(request.await?).await?;
+            ask(request.await?).await?;
             self.from.try_set(0);
             self.refresh().await;
             self.heading.try_get_untracked().flatten().inspect(|heading| drop(heading.focus()));
@@ -66,7 +62,7 @@ impl Page {
     }
 
     fn discard_button(self) -> impl IntoView {
-        destructive(t!("batch_discard"), move || self.replace(async { Ok(BatchRequest::Discard) }))
+        destructive(t!("batch_discard"), move || self.replace(async { Ok(asks::Discard) }))
     }
 }
 
@@ -78,11 +74,11 @@ fn within_limit(bytes: f64) -> Outcome<()> {
     }
 }
 
-async fn read(file: web_sys::File) -> Outcome<BatchRequest> {
+async fn read(file: web_sys::File) -> Outcome<asks::Load> {
     within_limit(file.size())?;
     let bytes = browser::bytes(&file, 0.0, MAX_BYTES).await?;
     let text = table::decode(&file.name(), &bytes).map_err(|error| error.to_string())?;
-    Ok(BatchRequest::Load { file: Some(file.name()), text })
+    Ok(asks::Load { file: Some(file.name()), text })
 }
 
 fn chooser(page: Page) -> impl IntoView {
@@ -91,9 +87,7 @@ fn chooser(page: Page) -> impl IntoView {
         move |event| browser::chosen_file(&event).into_iter().for_each(|file| page.replace(read(file)));
     let load = move || {
         let text = pasted.get();
-        page.replace(async {
-            within_limit(text.len() as f64).map(|()| BatchRequest::Load { file: None, text })
-        });
+        page.replace(async { within_limit(text.len() as f64).map(|()| asks::Load { file: None, text }) });
     };
     view! {
         <p>{t!("batch_intro", rows = MAX_ROWS)}</p>

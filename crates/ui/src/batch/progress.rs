@@ -3,8 +3,9 @@
 use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::batch::{BatchRequest, BatchView, RowView};
+use messages::batch::{BatchView, RowView};
 use messages::retell::retell;
+use messages::sent::batch::asks;
 use messages::t;
 
 use super::{Page, ask};
@@ -122,25 +123,23 @@ pub fn view(page: Page, loaded: Loaded) -> impl IntoView {
         (_, _, true) => t!("batch_resume"),
         _ => t!("batch_start"),
     };
-    let toggle = move |_| {
-        page.send(if running.get() { BatchRequest::Pause } else { BatchRequest::Run { trial: false } })
-    };
+    let toggle = move |_| page.send(if running.get() { asks::Pause } else { asks::Run { trial: false } });
     let try_one = move || {
         if !running.get() {
-            page.send(BatchRequest::Run { trial: true });
+            page.send(asks::Run { trial: true });
         }
     };
     let download = move || {
         let name = file_name(file.get());
         page.feedback.run_saying(t!("data_exporting"), async move {
-            let text: String = ask(BatchRequest::Results { to_paste: false }).await?;
+            let text: String = ask(asks::Results { to_paste: false }).await?;
             browser::save_file(&name, "text/csv", &Array::of1(&text.into()));
             Ok(t!("data_exported", name = name))
         });
     };
     let copy = move || {
         page.feedback.run_saying("", async {
-            let text: String = ask(BatchRequest::Results { to_paste: true }).await?;
+            let text: String = ask(asks::Results { to_paste: true }).await?;
             settle::<()>(host::copy(&text)).await.map(|()| t!("data_copied").into())
         });
     };

@@ -1,8 +1,8 @@
 //! The bug report, shown in full before it is copied.
 
 use leptos::prelude::*;
-use messages::backup::DataRequest;
 use messages::diagnostics::Diagnostics;
+use messages::sent::data::asks;
 use messages::t;
 use serde_json::json;
 
@@ -13,8 +13,7 @@ use crate::widgets::{Feedback, action};
 async fn report() -> Outcome<String> {
     // An engine that does not start is the bug that most needs a report. Its error holds no stored data.
     let silent = |why| json!({ "format": messages::FORMAT, "version": study::VERSION, "engine_error": why });
-    let mut report =
-        ask::<Diagnostics>(DataRequest::Diagnostics).await.map_or_else(silent, |facts| json!(facts));
+    let mut report = ask(asks::Diagnostics).await.map_or_else(silent, |facts| json!(facts));
     report["browser"] = settle(browser::facts()).await?;
     Ok(format!("{report:#}"))
 }

@@ -5,18 +5,13 @@ pub mod diagnostics;
 mod transfer;
 
 use leptos::prelude::*;
-use messages::app::AppRequest;
-use messages::backup::{DataRequest, Restored};
-use messages::settings::{Settings, address_permission};
+use messages::backup::Restored;
+use messages::sent::data::asks;
+use messages::settings::address_permission;
 use messages::t;
-use serde::de::DeserializeOwned;
 
-use crate::host::{self, Outcome, settle};
+use crate::host::{self, Outcome, ask, settle};
 use crate::widgets::{Feedback, action, destructive};
-
-async fn ask<T: DeserializeOwned>(request: DataRequest) -> Outcome<T> {
-    host::ask(AppRequest::Data { request }).await
-}
 
 fn summary(restored: &Restored) -> String {
     let Restored { added, known, refused, .. } = restored;
@@ -30,8 +25,9 @@ fn summary(restored: &Restored) -> String {
 
 /// The host permissions that the settings and the subscriptions need.
 async fn needed_hosts() -> Outcome<Vec<String>> {
-    let mut hosts = host::ask::<Settings>(AppRequest::Settings).await?.permissions();
-    let library: messages::catalog::Listing = host::ask(AppRequest::Library { query: String::new() }).await?;
+    let mut hosts = ask(messages::app::asks::Settings).await?.permissions();
+    let library: messages::catalog::Listing =
+        ask(messages::app::asks::Library { query: String::new() }).await?;
     hosts.extend(library.subscriptions.iter().filter_map(|known| address_permission(&known.url)));
     Ok(hosts)
 }
@@ -87,14 +83,13 @@ fn Import() -> impl IntoView {
 fn BrokenSettings() -> impl IntoView {
     let (broken, feedback) = (RwSignal::new(false), Feedback::new());
     feedback.run(async move {
-        let outcome = host::ask::<Settings>(AppRequest::Settings).await;
+        let outcome = ask(messages::app::asks::Settings).await;
         broken.try_set(outcome.is_err());
         outcome.map(drop)
     });
     let reset = move || {
-        feedback.run_saying("", async {
-            ask::<()>(DataRequest::ResetSettings).await.map(|()| t!("data_was_reset").into())
-        });
+        feedback
+            .run_saying("", async { ask(asks::ResetSettings).await.map(|()| t!("data_was_reset").into()) });
     };
     view! {
         {feedback.view()}
@@ -112,7 +107,7 @@ pub fn DataPage() -> impl IntoView {
     };
     let delete = move || {
         deleting.run_saying(t!("data_deleting"), async {
-            let in_study = ask(DataRequest::DeleteAll).await?;
+            let in_study = ask(asks::DeleteAll).await?;
             settle::<()>(browser::forget_sites(in_study)).await?;
             Ok(if in_study { t!("data_deleted_but_study") } else { t!("data_deleted") }.into())
         });

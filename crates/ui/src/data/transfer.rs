@@ -1,9 +1,8 @@
 //! Carries an export between the engine and a file, a piece at a time.
 
 use js_sys::Array;
-use messages::backup::{
-    Bookmark, DataRequest, Excerpt, Kind, MAX_FILE_BYTES, MAX_LINE_BYTES, Restored, line,
-};
+use messages::backup::{Bookmark, Excerpt, Kind, MAX_FILE_BYTES, MAX_LINE_BYTES, Restored, line};
+use messages::sent::data::asks;
 use messages::t;
 use serde_json::{Value, json};
 
@@ -19,7 +18,7 @@ pub async fn export() -> Outcome<String> {
     parts.push(&line(Kind::Sites, None, settle(browser::chosen_sites()).await?).into());
     let mut bookmark = Some(Bookmark::default());
     while let Some(from) = bookmark {
-        let Excerpt { lines, next } = ask(DataRequest::Export { from }).await?;
+        let Excerpt { lines, next } = ask(asks::Export { from }).await?;
         parts.push(&lines.into());
         bookmark = next;
     }
@@ -49,7 +48,7 @@ pub async fn import(file: web_sys::File) -> Outcome<Restored> {
             .flat_map(|part| [part.valid(), if part.invalid().is_empty() { "" } else { "\0" }]);
         let lines: String = parts.collect();
         let count = lines.matches('\n').count();
-        outcome.add(ask(DataRequest::Import { lines, first }).await?);
+        outcome.add(ask(asks::Import { lines, first }).await?);
         first += count;
     }
     if outcome == Restored::default() {

@@ -2,7 +2,8 @@
 
 use check::Supplied;
 use leptos::prelude::*;
-use messages::app::{AppRequest, Loaded, Revision};
+use messages::app::{Loaded, Revision};
+use messages::sent::app::asks;
 use messages::settings::address_permission;
 use messages::t;
 
@@ -13,14 +14,14 @@ use crate::widgets::{Feedback, action};
 #[component]
 pub fn Dispute(id: String, loaded: RwSignal<Option<Loaded>>) -> impl IntoView {
     let (id, source, feedback) = (StoredValue::new(id), RwSignal::new(String::new()), Feedback::new());
-    let revise = move |revision| AppRequest::Revise { id: id.get_value(), revision };
+    let revise = move |revision| asks::Revise { id: id.get_value(), revision };
     let has_verdict =
         Memo::new(move |_| loaded.read().as_ref().is_some_and(|all| all.record.report.ruling.is_some()));
     let marked = Bound {
         value: Memo::new(move |_| loaded.read().as_ref().is_some_and(|all| all.record.marked_wrong)).into(),
         set: Callback::new(move |wrong| {
             let request = revise(Revision::MarkWrong { wrong });
-            feedback.run(async { ask::<String>(request).await.map(drop) });
+            feedback.run(async { ask(request).await.map(drop) });
         }),
     };
     let check_again = move || {
@@ -31,7 +32,7 @@ pub fn Dispute(id: String, loaded: RwSignal<Option<Loaded>>) -> impl IntoView {
         let request = revise(Revision::AddSource { source });
         feedback.run_saying(t!("report_adding_source"), async move {
             host::settle::<()>(permitted).await?;
-            crate::go(&format!("report/{}", ask::<String>(request).await?));
+            crate::go(&format!("report/{}", ask(request).await?));
             Ok(String::new())
         });
     };

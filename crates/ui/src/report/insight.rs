@@ -3,8 +3,9 @@
 use check::ratings::{Insight, Probe, ProbeKind, Setup};
 use check::resilience;
 use leptos::prelude::*;
-use messages::app::{AppRequest, Loaded};
+use messages::app::Loaded;
 use messages::retell::retell;
+use messages::sent::app::asks;
 use messages::t;
 
 use crate::host::ask;
@@ -65,7 +66,7 @@ pub fn Deeper(loaded: RwSignal<Option<Loaded>>) -> impl IntoView {
     let busy = move || loaded.read().as_ref().is_some_and(|all| all.busy);
     let load = move |_| {
         let id = loaded.get_untracked().map(|all| all.record.id).unwrap_or_default();
-        feedback.run(ask(AppRequest::LookDeeper { id }));
+        feedback.run(ask(asks::LookDeeper { id }));
     };
     view! {
         <details id="deeper">

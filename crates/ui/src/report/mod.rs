@@ -16,10 +16,12 @@ use std::time::Duration;
 use check::Status;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::app::{AppRequest, Loaded};
+use messages::app::Loaded;
 use messages::card::{Button, Card};
 use messages::page::Action;
 use messages::retell::retell;
+use messages::sent::Ask;
+use messages::sent::app::asks;
 use messages::t;
 
 pub use self::glimpse::Glimpse;
@@ -31,15 +33,15 @@ const REDRAW: Duration = Duration::from_millis(150);
 const WATCH_RETRIES: usize = 3;
 
 /// Sends a request whose answer is the check to show next.
-fn follow(feedback: Feedback, request: AppRequest) {
-    feedback.run(async move { ask::<String>(request).await.map(|id| crate::go(&format!("report/{id}"))) });
+fn follow(feedback: Feedback, request: impl Ask<Reply = String> + 'static) {
+    feedback.ask(request, |id| crate::go(&format!("report/{id}")));
 }
 
 /// Feeds `loaded` until the page is left.
 async fn watch(id: String, loaded: RwSignal<Option<Loaded>>, feedback: Feedback) {
     let (mut revision, mut failures) = (None, 0);
     while !loaded.is_disposed() {
-        match ask::<Loaded>(AppRequest::Watch { id: id.clone(), revision }).await {
+        match ask(asks::Watch { id: id.clone(), revision }).await {
             Ok(fresh) => {
                 (revision, failures) = (Some(fresh.card.revision), 0);
                 loaded.try_set(Some(fresh));
@@ -57,7 +59,7 @@ async fn watch(id: String, loaded: RwSignal<Option<Loaded>>, feedback: Feedback)
 
 fn answer(card: Card, feedback: Feedback) -> impl IntoView {
     let button = |class: &'static str, Button { label, action, primary }| {
-        let request = AppRequest::Act { id: card.id.clone(), action };
+        let request = asks::Act { id: card.id.clone(), action };
         view! { <button class=class class:primary=primary on:click=move |_| follow(feedback, request.clone())>{label}</button> }
     };
     let buttons = card

@@ -2,9 +2,10 @@
 
 use check::{HumanRating, Report};
 use leptos::prelude::*;
-use messages::app::{AppRequest, Revision};
+use messages::app::Revision;
 use messages::page::Action;
 use messages::retell::retell;
+use messages::sent::app::asks;
 use messages::t;
 
 use super::follow;
@@ -51,12 +52,9 @@ fn scoring(
 pub fn section(id: String, report: &Report, pairs: Vec<(String, String)>) -> AnyView {
     let (id, feedback) = (StoredValue::new(id), Feedback::new());
     let claim = RwSignal::new(report.claim_text().to_owned());
-    let revise = move |revision| follow(feedback, AppRequest::Revise { id: id.get_value(), revision });
+    let revise = move |revision| follow(feedback, asks::Revise { id: id.get_value(), revision });
     let reword = move || {
-        follow(
-            feedback,
-            AppRequest::Act { id: id.get_value(), action: Action::CheckAs { claim: claim.get() } },
-        )
+        follow(feedback, asks::Act { id: id.get_value(), action: Action::CheckAs { claim: claim.get() } })
     };
     view! {
         <details id="revise">

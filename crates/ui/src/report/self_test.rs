@@ -3,9 +3,10 @@
 use check::Report;
 use check::ratings::Setup;
 use leptos::prelude::*;
-use messages::app::{AppRequest, Store};
+use messages::app::Store;
 use messages::retell::retell;
 use messages::self_test::{REFLECTION, SelfTest, Step, scale_for};
+use messages::sent::app::asks;
 use messages::t;
 
 use crate::form::{Bound, input, number};
@@ -39,7 +40,7 @@ impl Flow {
         test.answer(point, latency_ms, reason);
         if test.next_step().is_none() {
             self.all.write().push(test.clone());
-            self.feedback.run(ask(AppRequest::SaveSelfTest { test: test.clone() }));
+            self.feedback.run(ask(asks::SaveSelfTest { test: test.clone() }));
         }
         self.test.set(Some(test));
     }
@@ -110,7 +111,7 @@ impl Flow {
         };
         let reflex = test.answers.iter().any(|answer| answer.is_affective());
         let forget = move || {
-            self.feedback.run(ask(AppRequest::Clear { store: Store::SelfTests }));
+            self.feedback.run(ask(asks::Clear { store: Store::SelfTests }));
             self.test.set(None);
         };
         view! {

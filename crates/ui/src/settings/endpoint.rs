@@ -2,8 +2,8 @@
 
 use clients::llm::{Endpoint, Provider};
 use leptos::prelude::*;
-use messages::app::AppRequest;
 use messages::retell::retell;
+use messages::sent::app::asks;
 use messages::settings::endpoint_permission;
 use messages::t;
 
@@ -72,7 +72,7 @@ pub fn fields(bound: Bound<Endpoint>, place: usize) -> AnyView {
         let reached = reach(&endpoint);
         feedback.run_saying(t!("settings_testing"), async move {
             reached.await?;
-            ask::<String>(AppRequest::TestConnection { endpoint }).await.map(|said| retell(&said))
+            ask(asks::TestConnection { endpoint }).await.map(|said| retell(&said))
         });
     };
     let model = bound.part(|own| &mut own.model);
@@ -81,7 +81,7 @@ pub fn fields(bound: Bound<Endpoint>, place: usize) -> AnyView {
         let reached = reach(&endpoint);
         feedback.run_saying(t!("common_asking"), async move {
             reached.await?;
-            let names: Vec<String> = ask(AppRequest::ListModels { endpoint: endpoint.clone() }).await?;
+            let names: Vec<String> = ask(asks::ListModels { endpoint: endpoint.clone() }).await?;
             if let ([only], true) = (&names[..], endpoint.model.is_empty()) {
                 model.set.try_run(only.clone());
             }

@@ -6,7 +6,7 @@ mod sections;
 
 use check::services::Usage;
 use leptos::prelude::*;
-use messages::app::AppRequest;
+use messages::sent::app::asks;
 use messages::settings::Settings;
 use messages::t;
 
@@ -20,8 +20,8 @@ pub fn SettingsPage() -> impl IntoView {
     let (settings, saved) = (RwSignal::new(Settings::default()), RwSignal::new(None::<Settings>));
     let (spent, feedback) = (RwSignal::new(Usage::default()), Feedback::new());
     feedback.run(async move {
-        let stored: Settings = ask(AppRequest::Settings).await?;
-        spent.try_set(ask(AppRequest::Spending).await?);
+        let stored: Settings = ask(asks::Settings).await?;
+        spent.try_set(ask(asks::Spending).await?);
         settings.try_set(stored.clone());
         saved.try_set(Some(stored.clone()));
         match host::settle(host::is_permitted(stored.permissions())).await? {
@@ -38,9 +38,8 @@ pub fn SettingsPage() -> impl IntoView {
         let permitted = host::permit(wanted.permissions());
         feedback.run_saying(t!("settings_saving"), async move {
             // The log's switch is on another page, and may have been turned meanwhile.
-            let log = ask::<Settings>(AppRequest::Settings).await?.log;
-            ask::<()>(AppRequest::SaveSettings { settings: Box::new(Settings { log, ..wanted.clone() }) })
-                .await?;
+            let log = ask(asks::Settings).await?.log;
+            ask(asks::SaveSettings { settings: Box::new(Settings { log, ..wanted.clone() }) }).await?;
             let has_model = wanted.endpoint.is_set();
             saved.try_set(Some(wanted));
             host::settle::<()>(permitted).await?;

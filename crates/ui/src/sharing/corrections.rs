@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::sharing::{Notice, SharingRequest};
+use messages::sent::sharing::asks;
+use messages::sharing::Notice;
 use messages::t;
 
 use super::ask;
@@ -17,14 +18,12 @@ pub fn Corrections(stale: Trigger) -> impl IntoView {
     let notices = Memo::new(move |_| loaded.get());
     Effect::new(move || {
         stale.track();
-        spawn_local(async move {
-            drop(loaded.try_set(ask(SharingRequest::Corrections).await.unwrap_or_default()))
-        });
+        spawn_local(async move { drop(loaded.try_set(ask(asks::Corrections).await.unwrap_or_default())) });
     });
     let notice = move |Notice { key, text, badge: now, reason, source }| {
         let dismiss = move || {
-            let request = SharingRequest::Dismiss { key: key.clone() };
-            feedback.run(async move { ask::<()>(request).await.map(|()| stale.notify()) });
+            let request = asks::Dismiss { key: key.clone() };
+            feedback.run(async move { ask(request).await.map(|()| stale.notify()) });
         };
         let source = source.map(|url| view! { <a href=url target="_blank" rel="noopener noreferrer">{t!("sharing_source_link")}</a> });
         view! {

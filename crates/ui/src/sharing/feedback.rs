@@ -2,7 +2,8 @@
 
 use commons::wire::Remark;
 use leptos::prelude::*;
-use messages::sharing::{SharingRequest, Subject};
+use messages::sent::sharing::asks;
+use messages::sharing::Subject;
 use messages::t;
 
 use super::{ask, camp_field};
@@ -26,7 +27,7 @@ fn form(key: String, Subject { server, badge: shown, reason, revision }: Subject
         let Some(remark) = chosen.get_untracked() else { return };
         let (note, source, camp) =
             (note.get_untracked(), source.get_untracked(), camp.get_untracked().parse().ok());
-        let request = SharingRequest::Remark { key: key.clone(), revision, remark, note, source, camp };
+        let request = asks::Remark { key: key.clone(), revision, remark, note, source, camp };
         feedback.run_saying(t!("sharing_sending"), ask(request));
     };
     view! {
@@ -50,7 +51,7 @@ fn form(key: String, Subject { server, badge: shown, reason, revision }: Subject
 pub fn FeedbackPage(key: String) -> impl IntoView {
     let (subject, feedback, asked) = (RwSignal::new(None::<Subject>), Feedback::new(), key.clone());
     feedback.run(async move {
-        ask(SharingRequest::Subject { key: asked }).await.map(|found| drop(subject.try_set(Some(found))))
+        ask(asks::Subject { key: asked }).await.map(|found| drop(subject.try_set(Some(found))))
     });
     view! {
         <section><h1>{t!("sharing_feedback")}</h1>{feedback.view()}</section>

@@ -8,19 +8,14 @@ pub use corrections::Corrections;
 pub use feedback::FeedbackPage;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::app::AppRequest;
-use messages::sharing::{ServerView, SharingRequest};
+use messages::sent::sharing::asks;
+use messages::sharing::ServerView;
 use messages::t;
 pub use nominate::NominatePage;
-use serde::de::DeserializeOwned;
 
 use crate::form::{Bound, choice};
-use crate::host::{self, Outcome};
+use crate::host::ask;
 use crate::widgets::{Feedback, destructive};
-
-async fn ask<T: DeserializeOwned>(request: SharingRequest) -> Outcome<T> {
-    host::ask(AppRequest::Sharing { request }).await
-}
 
 /// A reader without an account chooses their camp, as a place among the server's or as nothing.
 fn camp_field(server: &ServerView, camp: RwSignal<String>) -> AnyView {
@@ -39,15 +34,13 @@ pub fn SharedLibraries(stale: Trigger) -> impl IntoView {
     let (servers, feedback) = (RwSignal::new(Vec::<ServerView>::new()), Feedback::new());
     Effect::new(move || {
         stale.track();
-        spawn_local(
-            async move { drop(servers.try_set(ask(SharingRequest::Servers).await.unwrap_or_default())) },
-        );
+        spawn_local(async move { drop(servers.try_set(ask(asks::Servers).await.unwrap_or_default())) });
     });
     let row = move |ServerView { url, name, host, account, is_subscribed, .. }| {
         let delete = move || {
-            let request = SharingRequest::DeleteAccount { url: url.clone() };
+            let request = asks::DeleteAccount { url: url.clone() };
             feedback.run_saying("", async move {
-                ask::<()>(request).await?;
+                ask(request).await?;
                 stale.notify();
                 Ok(t!("sharing_deleted").into())
             });

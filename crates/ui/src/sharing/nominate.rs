@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::sharing::{ServerView, SharingRequest};
+use messages::sent::sharing::asks;
+use messages::sharing::ServerView;
 use messages::t;
 
 use super::{ask, camp_field};
@@ -13,7 +14,7 @@ fn offer(server: ServerView, claim: RwSignal<String>) -> impl IntoView {
     let (camp, feedback, url) = (RwSignal::new(String::new()), Feedback::new(), server.url.clone());
     let send = move |_| {
         let (url, claim, camp) = (url.clone(), claim.get_untracked(), camp.get_untracked().parse().ok());
-        feedback.run_saying(t!("sharing_sending"), ask(SharingRequest::Nominate { url, claim, camp }));
+        feedback.run_saying(t!("sharing_sending"), ask(asks::Nominate { url, claim, camp }));
     };
     view! {
         <section>
@@ -31,7 +32,7 @@ pub fn NominatePage(claim: String) -> impl IntoView {
     let (claim, servers, feedback) =
         (RwSignal::new(claim), RwSignal::new(Vec::<ServerView>::new()), Feedback::new());
     spawn_local(async move {
-        match ask::<Vec<ServerView>>(SharingRequest::Servers).await {
+        match ask(asks::Servers).await {
             Ok(all) if all.iter().any(|server| server.is_subscribed) => drop(servers.try_set(all)),
             Ok(_) => feedback.say(Err(t!("sharing_none").into())),
             Err(problem) => feedback.say(Err(problem)),

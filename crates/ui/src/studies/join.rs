@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use messages::app::AppRequest;
 use messages::participation::permissions;
+use messages::sent::app::asks;
 use messages::t;
 use study::Question;
 use study::invitation::Invitation;
@@ -33,16 +33,16 @@ fn consent(current: Current, link: String, offer: Offer) -> AnyView {
     let join = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         let permitted = host::permit(needed.clone());
-        let request = AppRequest::JoinStudy {
+        let request = asks::JoinStudy {
             link: link.clone(),
             consent: offer.hash.clone(),
             answers: answers.get_untracked(),
         };
         feedback.run_saying(t!("study_joining"), async move {
             host::settle::<()>(permitted).await?;
-            ask::<()>(request).await?;
+            ask(request).await?;
             current.changed().await?;
-            ask::<()>(AppRequest::SyncStudy { at_once: false }).await?;
+            ask(asks::SyncStudy { at_once: false }).await?;
             current.read().await;
             Ok(String::new())
         });
@@ -80,7 +80,7 @@ pub fn page(current: Current, link: String) -> AnyView {
     let look_up = move || {
         let link = typed.get_untracked();
         feedback.run(async move {
-            ask(AppRequest::StudyOffer { link: link.clone() })
+            ask(asks::StudyOffer { link: link.clone() })
                 .await
                 .map(|found| drop(offer.try_set(Some((link, found)))))
         });

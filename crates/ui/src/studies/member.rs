@@ -1,8 +1,9 @@
 //! A participant's own page: the study's state, their log, and the ways out.
 
 use leptos::prelude::*;
-use messages::app::{AppRequest, Store};
+use messages::app::Store;
 use messages::participation::{Departure, OwnLog, Standing, Status};
+use messages::sent::app::asks;
 use messages::t;
 use study::Setting;
 use study::wire::Session;
@@ -29,7 +30,7 @@ fn session(place: usize, session: &Session, link: &str) -> impl IntoView + use<>
 
 fn own_log() -> impl IntoView {
     let (log, feedback) = (RwSignal::new(None::<OwnLog>), Feedback::new());
-    feedback.run(async move { ask(AppRequest::StudyLog).await.map(|found| drop(log.try_set(Some(found)))) });
+    feedback.run(async move { ask(asks::StudyLog).await.map(|found| drop(log.try_set(Some(found)))) });
     let show = |OwnLog { total, unsent, latest }: OwnLog| {
         let row = |event: &study::event::Event| {
             vec![host::local_time(&event.at.to_string()), event.kind.description().into(), event.details()]
@@ -74,15 +75,9 @@ fn missing_permission(current: Current, needed: Vec<String>) -> impl IntoView {
 pub fn page(current: Current, status: Status, farewell: RwSignal<Departure>) -> AnyView {
     let Status { standing, membership, personal_link, permissions, problem } = status;
     let (feedback, is_field) = (Feedback::new(), membership.kind == Setting::Field);
-    let change = move |request| {
-        feedback.run(async move {
-            ask::<()>(request).await?;
-            current.changed().await
-        });
-    };
     let withdraw = move || {
         feedback.run_saying(t!("study_withdrawing"), async move {
-            farewell.try_set(ask(AppRequest::Withdraw).await?);
+            farewell.try_set(ask(asks::Withdraw).await?);
             current.changed().await.map(|()| String::new())
         });
     };
@@ -109,9 +104,9 @@ pub fn page(current: Current, status: Status, farewell: RwSignal<Departure>) -> 
             {(standing == Standing::Active).then(|| missing_permission(current, permissions))}
             <ul>{membership.sessions.iter().enumerate().filter(|_| is_running || standing == Standing::Over).map(|(place, own)| session(place, own, &personal_link)).collect_view()}</ul>
             <div class="actions">
-                {(is_running && is_field).then(|| action(if paused { t!("study_resume") } else { t!("study_pause") }, move || change(AppRequest::PauseStudy { paused: !paused })))}
+                {(is_running && is_field).then(|| action(if paused { t!("study_resume") } else { t!("study_pause") }, move || feedback.run(async move { ask(asks::PauseStudy { paused: !paused }).await?; current.changed().await })))}
                 {(is_running || standing == Standing::Over).then(|| destructive(t!("study_withdraw"), withdraw))}
-                {(!is_running).then(|| destructive(t!("study_remove"), move || change(AppRequest::ForgetStudy)))}
+                {(!is_running).then(|| destructive(t!("study_remove"), move || feedback.run(async move { ask(asks::ForgetStudy).await?; current.changed().await })))}
             </div>
             {feedback.view()}
             <p><a id="personal-link" href=personal_link.clone() target="_blank" rel="noreferrer">{t!("study_personal_link")}</a>". "{t!("study_personal_about")}</p>

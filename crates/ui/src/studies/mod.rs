@@ -5,8 +5,8 @@ mod member;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::app::AppRequest;
 use messages::participation::{Standing, Status};
+use messages::sent::app::asks;
 use messages::t;
 use study::consent::Section;
 
@@ -24,7 +24,7 @@ impl Current {
     }
 
     async fn read(self) {
-        let status = Some(ask(AppRequest::Study).await);
+        let status = Some(ask(asks::Study).await);
         // A participant's page is drawn again, for its log. A consent form that is half filled in is not.
         if matches!(status, Some(Ok(Some(_))))
             || self.0.try_get_untracked().is_some_and(|known| known != status)
@@ -77,7 +77,7 @@ pub fn banner(current: Current, popup: bool) -> Option<AnyView> {
 pub fn page(current: Current, link: String) -> AnyView {
     let farewell = RwSignal::new(None::<Vec<Section>>);
     spawn_local(async move {
-        if ask::<()>(AppRequest::SyncStudy { at_once: true }).await.is_ok() {
+        if ask(asks::SyncStudy { at_once: true }).await.is_ok() {
             let _ = current.changed().await;
         }
     });

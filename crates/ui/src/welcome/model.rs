@@ -2,9 +2,9 @@
 
 use clients::llm::{Endpoint, Provider};
 use leptos::prelude::*;
-use messages::app::AppRequest;
 use messages::first_run::{HOSTED_CAP, HOSTED_MODEL, local_models, local_servers, usual};
 use messages::retell::retell;
+use messages::sent::app::asks;
 use messages::settings::{Settings, endpoint_permission};
 use messages::t;
 
@@ -51,9 +51,9 @@ impl Chooser {
 
     /// From the stored settings, which another tab may have changed.
     async fn change(self, change: impl FnOnce(&mut Settings)) -> Outcome<()> {
-        let mut settings: Settings = ask(AppRequest::Settings).await?;
+        let mut settings: Settings = ask(asks::Settings).await?;
         change(&mut settings);
-        ask::<()>(AppRequest::SaveSettings { settings: Box::new(settings.clone()) }).await?;
+        ask(asks::SaveSettings { settings: Box::new(settings.clone()) }).await?;
         self.settings.try_set(settings);
         Ok(())
     }
@@ -70,7 +70,7 @@ impl Chooser {
             permitted.await?;
             let mut problem = t!("welcome_no_server").to_owned();
             for endpoint in local_servers() {
-                let Ok(listed) = ask(AppRequest::ListModels { endpoint: endpoint.clone() }).await else {
+                let Ok(listed) = ask(asks::ListModels { endpoint: endpoint.clone() }).await else {
                     continue;
                 };
                 let (models, server) = (local_models(listed), endpoint.provider.title());
@@ -101,7 +101,7 @@ impl Chooser {
             let endpoint = Endpoint { key: host::openrouter_key().await?, ..usual(Provider::Openrouter) };
             // The key is kept even if the list of models cannot be had.
             let models: Vec<String> =
-                ask(AppRequest::ListModels { endpoint: endpoint.clone() }).await.unwrap_or_default();
+                ask(asks::ListModels { endpoint: endpoint.clone() }).await.unwrap_or_default();
             let is_offered = models.is_empty() || models.iter().any(|name| name == HOSTED_MODEL);
             let model = if is_offered { HOSTED_MODEL.to_owned() } else { String::new() };
             self.change(|settings| settings.cap.cost = settings.cap.cost.or(Some(HOSTED_CAP))).await?;
@@ -204,7 +204,7 @@ pub fn ChooseModel() -> impl IntoView {
     };
     let has_built_in = RwSignal::new(false);
     chooser.feedback.run_saying("", async move {
-        let settings: Settings = ask(AppRequest::Settings).await?;
+        let settings: Settings = ask(asks::Settings).await?;
         let endpoint = &settings.endpoint;
         let name = if endpoint.model.is_empty() {
             retell(endpoint.provider.title())

@@ -1,7 +1,7 @@
 //! A first check, on the spot.
 
 use leptos::prelude::*;
-use messages::app::AppRequest;
+use messages::sent::app::asks;
 use messages::t;
 
 use crate::host::ask;
@@ -14,7 +14,7 @@ pub fn Trial() -> impl IntoView {
         (RwSignal::new(String::new()), RwSignal::new(None::<String>), Feedback::new());
     let start = move || {
         feedback.run(async move {
-            let id = ask(AppRequest::Start { text: text.get_untracked() }).await?;
+            let id = ask(asks::Start { text: text.get_untracked() }).await?;
             check.try_set(Some(id));
             Ok(())
         });

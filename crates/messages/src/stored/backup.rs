@@ -12,6 +12,7 @@ use crate::keys::address_without_key;
 use crate::log::LogEntry;
 use crate::record::{ClaimVector, Record};
 use crate::self_test::SelfTest;
+pub use crate::sent::data::DataRequest;
 use crate::settings::Settings;
 use crate::{FORMAT, read_stored, t};
 
@@ -20,22 +21,6 @@ pub const MAX_FILE_BYTES: u64 = 2_000_000_000;
 pub const MAX_LINE_BYTES: usize = 25_000_000;
 const MAX_PROBLEMS: usize = 20;
 const MAX_SITES: usize = 1_000;
-
-/// What the page of the reader's data may ask.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum DataRequest {
-    /// An [`Excerpt`]. The whole would not fit in a message.
-    Export { from: Bookmark },
-    /// [`Restored`]. These are whole lines of a file, and the first has this number.
-    Import { lines: String, first: usize },
-    /// Whether a study was kept, which only a withdrawal deletes.
-    DeleteAll,
-    /// For settings that cannot be read.
-    ResetSettings,
-    /// [`crate::diagnostics::Diagnostics`].
-    Diagnostics,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

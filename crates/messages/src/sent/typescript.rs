@@ -2,13 +2,40 @@
 
 use ts_rs::TS;
 
+use super::Ask;
+use super::app::asks;
 use crate::card::{BadgeView, Button, Card, Citation, Section};
 use crate::feed::{Lead, Mark};
 use crate::page::{Action, Anchor, PageReply, PageRequest, PostInfo, Sender};
 
+/// One of the requests that the background script makes, with its reply.
+fn exchange<R: Ask<Reply: TS>>(example: R) -> String {
+    let example = example.into_json();
+    let field = |(name, value): (&String, &serde_json::Value)| match value {
+        _ if name == "kind" => format!("kind: {value}"),
+        serde_json::Value::Bool(_) => format!("{name}: boolean"),
+        _ => format!("{name}: string"),
+    };
+    let fields: Vec<_> = example.as_object().unwrap().iter().map(field).collect();
+    format!("{}: {{ request: {{ {} }}, reply: {} }}", example["kind"], fields.join(", "), R::Reply::name())
+}
+
 #[test]
 fn the_generated_typescript_is_current() {
+    let replies: Vec<_> = PageRequest::REPLIES
+        .iter()
+        .map(|(kind, replies)| format!("{kind}: \"{}\"", replies.join("\" | \"")))
+        .collect();
+    let exchanges = [
+        exchange(asks::Start { text: String::new() }),
+        exchange(asks::RefreshSubscriptions),
+        exchange(asks::StudySignals),
+        exchange(asks::SyncStudy { at_once: false }),
+    ];
     let declarations = [
+        format!("type PageReplies = {{ {} }};", replies.join(", ")),
+        format!("type Exchanges = {{ {} }};", exchanges.join(", ")),
+        crate::participation::Signals::decl(),
         Sender::decl(),
         PostInfo::decl(),
         Action::decl(),

@@ -139,6 +139,20 @@ pub enum PageRequest {
 }
 
 impl PageRequest {
+    /// Each kind of request, and the kinds of [`PageReply`] that answer it when it does not fail.
+    pub const REPLIES: &[(&str, &[&str])] = &[
+        ("start", &["card", "question"]),
+        ("watch", &["card"]),
+        ("act", &["card"]),
+        ("anchors", &["anchors"]),
+        ("mark", &["mark"]),
+        ("entry", &["entry"]),
+        ("open_entry", &["done"]),
+        ("seen", &["done"]),
+        ("opened", &["done"]),
+        ("observe", &["done"]),
+    ];
+
     pub fn read(json: &str) -> check::Result<Self> {
         if json.len() > MAX_REQUEST_BYTES {
             let megabytes = MAX_REQUEST_BYTES / 1_000_000;

@@ -10,36 +10,11 @@ use sheet::results;
 use table::Table;
 
 use crate::card::BadgeView;
+pub use crate::sent::batch::BatchRequest;
 
 pub const MAX_BYTES: usize = 10_000_000;
 pub const MAX_ROWS: usize = 5_000;
 pub const MAX_COLUMNS: usize = 500;
-
-/// What the batch page may ask.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum BatchRequest {
-    /// Keeps the sheet, and checks nothing yet. Pasted cells have no `file`.
-    Load {
-        file: Option<String>,
-        text: String,
-    },
-    /// [`BatchView`] with the rows from this place on, or nothing if no sheet is loaded.
-    View {
-        from: usize,
-    },
-    /// Checks the rows that are left. A trial stops after one.
-    Run {
-        trial: bool,
-    },
-    Pause,
-    /// Drops the sheet. Its checks stay in the history.
-    Discard,
-    /// The sheet with its results, as CSV, or as cells to paste.
-    Results {
-        to_paste: bool,
-    },
-}
 
 /// The batch as it is stored. Its progress is its checks, which are in the history.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

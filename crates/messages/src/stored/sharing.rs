@@ -1,47 +1,14 @@
 //! Servers' shared libraries, as the extension stores and shows them.
 
 use commons::subscriber::Correction;
-use commons::wire::Remark;
 use jiff::civil::Date;
 use library::Entry;
 use serde::{Deserialize, Serialize};
 
 use crate::card::BadgeView;
 use crate::retell::retell;
+pub use crate::sent::sharing::SharingRequest;
 use crate::t;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum SharingRequest {
-    /// A list of [`ServerView`].
-    Servers,
-    /// `camp` is used only if the reader has no account there yet. The reply is words for the reader.
-    Nominate {
-        url: String,
-        claim: String,
-        camp: Option<u8>,
-    },
-    /// The [`Subject`] with this key.
-    Subject {
-        key: String,
-    },
-    Remark {
-        key: String,
-        revision: u32,
-        remark: Remark,
-        note: String,
-        source: String,
-        camp: Option<u8>,
-    },
-    DeleteAccount {
-        url: String,
-    },
-    /// A list of [`Notice`].
-    Corrections,
-    Dismiss {
-        key: String,
-    },
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Account {

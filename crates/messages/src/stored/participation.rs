@@ -103,6 +103,7 @@ pub struct OwnLog {
 
 /// What the background script shows and sets up. `extension/study.ts` reads it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Signals {
     pub badge: String,
     pub title: String,

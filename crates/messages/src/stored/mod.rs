@@ -1,0 +1,10 @@
+//! Records, each with a `format`. A sample of each is in `tests/formats`.
+
+pub mod backup;
+pub mod batch;
+pub mod keys;
+pub mod log;
+pub mod participation;
+pub mod record;
+pub mod settings;
+pub mod sharing;
