@@ -1,6 +1,6 @@
 // Firefox's event page has a DOM, so the engine lives in it.
 
-import { listen, openApp } from "./background";
+import { announceChange, listen, openApp } from "./background";
 import { hostEngine } from "./engine-host";
 import { t } from "./text";
 
@@ -14,4 +14,4 @@ function setBusy(busy: boolean): void {
   timer = busy ? setInterval(() => chrome.runtime.getPlatformInfo(), KEEP_ALIVE_MS) : undefined;
 }
 
-listen(hostEngine({ openApp, setBusy, locale: () => t("manifest_locale") }));
+listen(hostEngine({ openApp, announceChange, setBusy, locale: () => t("manifest_locale") }));

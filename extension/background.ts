@@ -20,6 +20,13 @@ export function openApp(route: string): Promise<unknown> {
   return chrome.tabs.create({ url: chrome.runtime.getURL(`app.html#/${route}`) });
 }
 
+export async function announceChange(): Promise<void> {
+  for (const { id } of await chrome.tabs.query({})) {
+    // Most tabs have no script of ours.
+    if (id !== undefined) chrome.tabs.sendMessage(id, { kind: "changed" } satisfies ToContent).catch(() => {});
+  }
+}
+
 /** A stock Ollama refuses a request whose Origin is an extension. Pages' own requests keep theirs. */
 function dropOwnOrigin(): Promise<void> {
   const rule = {
@@ -107,6 +114,7 @@ export function listen(askEngine: AskEngine): void {
       );
     }
     if (message.to !== "background" || !isOwnPage(sender)) return false;
+    if (message.kind === "announce-change") return answer(announceChange(), respond);
     if (message.kind === "show-study") return answer(showStudy(askAsApp), respond);
     return answer(message.kind === "open-app" ? openApp(message.route) : syncSites(), respond);
   });

@@ -6,13 +6,13 @@ import type { Sender } from "./messages";
 export type ToBackground =
   | { to: "engine"; request: unknown }
   | { to: "background"; kind: "open-app"; route: string }
-  | { to: "background"; kind: "sync-sites" | "show-study" };
+  | { to: "background"; kind: "sync-sites" | "announce-change" | "show-study" };
 
 /** From Chrome's service worker, which vouches for `sender`. */
 export type ToOffscreen = { to: "offscreen"; sender: Sender; request: unknown; locale: string };
 
-/** To a content script. */
-export type ToContent = { kind: "check-selection"; fallbackText: string } | { kind: "page-state" };
+/** To a tab. */
+export type ToContent = { kind: "check-selection"; fallbackText: string } | { kind: "page-state" | "changed" };
 
 /** A content script's answer. */
 export type PageState = { shown: string[]; withoutPosts: string | null; problem: string | null };

@@ -68,7 +68,7 @@ describe("the reader's data", () => {
 
     await withKeys();
     await files.upload(page, name, text.slice(0, -100));
-    await shows(page, /Added: 0\..+Refused: 1\..+ends too early/);
+    await shows(page, "ends too early, so nothing was imported");
     assert.match(JSON.stringify(await world.driver.ask({ kind: "settings" })), /sk-SECRET-1/);
     await files.upload(page, "sheet.csv", "id,claim\n1,Rents rose.");
     await shows(page, "This is not what Crucible exports");
@@ -130,8 +130,17 @@ describe("the reader's data", () => {
 
     await press(page, "Delete everything");
     await press(page, "Click again");
-    await shows(page, "Everything is deleted.");
-    assert.equal(count(await dump(world.driver)), 0);
+    await shows(page, "Everything is deleted but your study");
+    // The enrolment that cannot be read may hold the only means to withdraw.
+    await until("the deletion", async () => count(await dump(world.driver)) === 1);
+    assert.deepEqual((await dump(world.driver)).settings, { study: "{" });
+  });
+
+  test("a tab that is not in front loses its badges when their library goes", async () => {
+    const feed = await world.feed(post(1, "Bats are blind."), [{ claim: "Bats are blind.", verdict: "False" }]);
+    await world.badge(feed, "Rated false");
+    await world.driver.ask({ kind: "clear", store: "library" });
+    await until("the badge to go", async () => (await world.driver.badges(feed)).length === 0, 10);
   });
 
   test("a later version's database opens, and its records are left as they are", async () => {

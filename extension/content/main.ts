@@ -50,6 +50,7 @@ function start(): void {
     hasOwnBadge: (post) => badges.isOn(post),
   });
   chrome.runtime.onMessage.addListener((message: ToContent, _, respond: (state: PageState) => void) => {
+    if (message.kind === "changed") badges.refresh();
     if (message.kind === "check-selection") checkSelection(message.fallbackText);
     respond({ shown: badges.shownChecks(), withoutPosts: siteWithoutPosts(), problem: marks.problem });
   });

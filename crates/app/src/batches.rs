@@ -253,7 +253,8 @@ impl Batches {
                 let batch = self.current()?;
                 self.studies.ensure_checks_allowed(false)?;
                 self.save(&batch, !trial).await?;
-                asks::Run::reply(self.launch(batch, if trial { 1 } else { usize::MAX }))
+                self.launch(batch, if trial { 1 } else { usize::MAX });
+                asks::Run::reply(())
             }
             BatchRequest::Pause => asks::Pause::reply(self.pause().await?),
             BatchRequest::Discard => asks::Discard::reply(self.discard().await?),

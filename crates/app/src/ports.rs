@@ -23,6 +23,8 @@ pub trait Browser {
     fn open_app(&self, route: &str);
     /// Keeps the engine alive while it has work.
     fn set_busy(&self, busy: bool);
+    /// Has every open tab ask again for its badges and the settings.
+    fn announce_change(&self);
     fn language(&self) -> String;
     /// Good enough for a secret.
     fn fill_random(&self, bytes: &mut [u8]);

@@ -13,7 +13,7 @@ use messages::first_run::usual;
 use messages::settings::Settings;
 
 use crate::Ports;
-use crate::spending::{Book, Revision, Spending};
+use crate::spending::{self, Book, Revision, Spending};
 use crate::store::{Shelf, Store};
 use crate::toolkit::{Means, Toolkit};
 
@@ -30,6 +30,10 @@ impl Book for StoredBook {
             return Ok(());
         };
         self.0.write(Shelf::Settings, vec![(SPENDING, text)], &[]).await
+    }
+
+    fn cure(&self) -> String {
+        messages::t!("data_spending_cure").into()
     }
 }
 
@@ -74,6 +78,15 @@ impl Preferences {
         let settings = Settings { format: messages::FORMAT, ..settings };
         settings.validate()?;
         self.ports.store.put(Shelf::Settings, "settings", &settings).await?;
+        if self
+            .ports
+            .store
+            .text(Shelf::Settings, SPENDING)
+            .await?
+            .is_some_and(|text| spending::read(&text).is_none())
+        {
+            self.ports.store.delete(Shelf::Settings, SPENDING).await?;
+        }
         self.adopt(settings)
     }
 
@@ -85,7 +98,7 @@ impl Preferences {
 
     /// Takes everything out of memory.
     pub fn forget(&self) -> Result<()> {
-        self.means.spending.meter.ledger.take();
+        self.means.spending.forget();
         self.sign_in.take();
         self.adopt(Settings::default())
     }

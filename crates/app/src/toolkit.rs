@@ -10,7 +10,7 @@ use clients::llm::{Endpoint, Model, Provider};
 use messages::settings::Settings;
 
 use crate::ports::{Browser, Http};
-use crate::spending::Spending;
+use crate::spending::{Counted, Spending};
 
 const HOSTED_CHECKS_AT_ONCE: usize = 3;
 
@@ -27,7 +27,11 @@ impl Means {
     pub(crate) fn model(&self, endpoint: &Endpoint) -> Result<Model> {
         let meter = self.spending.meter.clone();
         let Some(browser) = self.browser.as_ref().filter(|_| endpoint.provider == Provider::Browser) else {
-            return Model::new(endpoint.clone(), self.http.clone(), meter);
+            return Model::new(
+                endpoint.clone(),
+                Rc::new(Counted(self.http.clone(), self.spending.clone())),
+                meter,
+            );
         };
         let provider = Provider::Browser;
         let built_in = Endpoint { provider, model: provider.title().into(), ..Endpoint::default() };

@@ -45,3 +45,18 @@ pub fn lock(path: &Path) -> Result<File> {
         File::create(path.with_extension("lock")).and_then(|file| file.lock().map(|()| file))
     })
 }
+
+#[cfg(test)]
+#[test]
+#[allow(clippy::unwrap_used)]
+fn a_file_is_the_old_one_until_the_new_one_is_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new/library.jsonl");
+    write_whole(&path, "old").unwrap();
+    let mut draft = Draft::at(&path).unwrap();
+    draft.0.write_all(&[b'n'; 100_000]).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    draft.finish().unwrap();
+    assert_eq!(fs::read(&path).unwrap().len(), 100_000);
+    assert_eq!(fs::read_dir(path.with_file_name("")).unwrap().count(), 1);
+}

@@ -110,7 +110,12 @@ impl Book for SpendingFile {
             let text = self.0.exists().then(|| fs::read_to_string(&self.0).unwrap_or_default());
             revision(text.as_deref())?.map_or(Ok(()), |text| write_whole(&self.0, &text))
         };
-        revise().map_err(|error| Failure::new(Cause::Storage, format!("{error:#}")))
+        let unwritten = |error: anyhow::Error| Failure::new(Cause::Storage, format!("{error:#}"));
+        revise().map_err(|error| error.downcast().unwrap_or_else(unwritten))
+    }
+
+    fn cure(&self) -> String {
+        format!("Delete {} to count from zero.", self.0.display())
     }
 }
 

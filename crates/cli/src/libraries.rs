@@ -53,7 +53,9 @@ async fn import(file: &Path, home: &Home, as_json: bool) -> Result<bool> {
     found.errors.iter().chain(&found.warnings).for_each(|problem| output::complain(problem));
     let (shelf, imported) = (Shelf::for_writing(&Shelf::usual_path(home))?, found.entries.len());
     // A row that could not be read has not been withdrawn.
-    let change = shelf.library.borrow().plan(found.entries, address.filter(|_| found.errors.is_empty()))?;
+    let replaces = found.errors.is_empty()
+        && (address.is_some() || shelf.library.borrow().is_corrected_by(&name, &found.entries));
+    let change = shelf.library.borrow().plan(found.entries, replaces.then_some(&name))?;
     let tally = change.tally;
     shelf.library.borrow_mut().apply(change);
     if let Err(error) = shelf.embed(&LazyModels::new(true)).await {

@@ -188,7 +188,7 @@ impl Toolkit {
 
     pub fn record_spending(&self) {
         if self.spending.meter.ledger.get().spent.calls > 0
-            && let Err(error) = block_on(self.spending.save())
+            && let Err(error) = block_on(self.spending.save(jiff::Timestamp::now()))
         {
             output::complain(&error.message);
         }

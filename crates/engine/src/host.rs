@@ -34,6 +34,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = setBusy)]
     fn set_busy(this: &Host, busy: bool);
 
+    #[wasm_bindgen(method, js_name = announceChange)]
+    fn announce_change(this: &Host);
+
     #[wasm_bindgen(method)]
     fn language(this: &Host) -> String;
 
@@ -62,6 +65,10 @@ impl Browser for Host {
 
     fn set_busy(&self, busy: bool) {
         Host::set_busy(self, busy);
+    }
+
+    fn announce_change(&self) {
+        Host::announce_change(self);
     }
 
     fn language(&self) -> String {

@@ -67,10 +67,13 @@ impl FromIterator<Entry> for Library {
 
 /// The same fact-check, with its claim reworded.
 fn corrects(new: &Entry, old: &Entry) -> bool {
-    let alike = overlap(&new.claim, &old.claim).min(overlap(&old.claim, &new.claim)) >= 0.5;
     // A bare number may be no more than a row's place.
     let named = new.source == old.source && new.id.parse::<u32>().is_err();
-    !old.own && ((new.url.is_some() && new.url == old.url) || (alike && named))
+    !old.own && ((new.url.is_some() && new.url == old.url) || (alike(new, old) && named))
+}
+
+fn alike(new: &Entry, old: &Entry) -> bool {
+    overlap(&new.claim, &old.claim).min(overlap(&old.claim, &new.claim)) >= 0.5
 }
 
 impl Library {
@@ -108,6 +111,17 @@ impl Library {
         if let Some(slot) = self.by_key.remove(key) {
             self.slots[slot] = None;
         }
+    }
+
+    /// Whether `incoming` is the sheet that was imported as `source`, corrected, and not another file of that name:
+    /// most of the old rows are still there, or reworded in their place.
+    pub fn is_corrected_by(&self, source: &str, incoming: &[Entry]) -> bool {
+        let old: Vec<_> = self.entries().filter(|old| !old.own && old.source == source).collect();
+        let claims: HashSet<_> = incoming.iter().map(|new| &new.claim).collect();
+        let stands = |(at, old): &(usize, &&Entry)| {
+            claims.contains(&old.claim) || incoming.get(*at).is_some_and(|new| alike(new, old))
+        };
+        2 * old.iter().enumerate().filter(stands).count() > old.len()
     }
 
     /// `mirrored` names a source whose entries become exactly `incoming`, as a subscription's do.

@@ -100,11 +100,24 @@ pub fn LibraryPage() -> impl IntoView {
             finish(ask(asks::Subscribe { url }).await)
         });
     };
-    let subscription = move |Subscription { url, fetched, problem }: Subscription| {
+    let field = NodeRef::<leptos::html::Input>::new();
+    let subscription = move |known: Subscription| {
+        let (needs_token, Subscription { url, fetched, problem }) = (known.needs_token(), known);
+        let problem = if needs_token {
+            Some(t!("library_needs_token").into())
+        } else {
+            problem.map(|why| retell(&why))
+        };
+        let bare = url.clone();
+        let give_token = move || {
+            address.set(bare.clone());
+            field.get().inspect(|field| drop(field.focus()));
+        };
         let (again, ended) = (url.clone(), url.clone());
         view! {
             <li>
                 <div>{url}<p class="quiet">{t!("library_read", when = host::local_time(&fetched.to_string()))}" "<span class="problem">{problem}</span></p></div>
+                {needs_token.then(|| action(t!("library_give_token"), give_token))}
                 {action(t!("library_update"), move || subscribe(again.clone()))}
                 {action(t!("library_unsubscribe"), move || feedback.ask(asks::Unsubscribe { url: ended.clone() }, move |()| stale.notify()))}
             </li>
@@ -122,7 +135,7 @@ pub fn LibraryPage() -> impl IntoView {
                 <span class="quiet">{t!("library_formats")}</span>
             </label>
             <div class="actions inline">
-                <input type="url" aria-label=t!("library_address") placeholder=t!("library_address_hint") bind:value=address />
+                <input type="url" node_ref=field aria-label=t!("library_address") placeholder=t!("library_address_hint") bind:value=address />
                 {action(t!("library_subscribe"), move || subscribe(address.get()))}
             </div>
             {feedback.view()}

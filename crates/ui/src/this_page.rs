@@ -1,7 +1,6 @@
 //! What the popup says of the open tab: whether its site is on, whether posts are found, and any fact-check in it.
 
 use leptos::prelude::*;
-use messages::catalog::Imported;
 use messages::retell::retell;
 use messages::sent::app::asks;
 use messages::t;

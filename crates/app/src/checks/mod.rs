@@ -200,7 +200,7 @@ impl Checks {
             return;
         }
         // The card already tells of a failing store.
-        let _ = self.preferences.means.spending.save().await;
+        let _ = self.preferences.means.spending.save(self.ports.now()).await;
     }
 
     pub async fn delete(&self, id: &str) -> Result<()> {

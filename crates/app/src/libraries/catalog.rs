@@ -162,9 +162,11 @@ impl Catalog {
         }
         let found =
             library::import::read(source, text).map_err(|error| Failure::input(format!("{error:#}")))?;
-        // A row that could not be read has not been withdrawn.
-        let mirrored = (mirror && found.errors.is_empty()).then_some(source);
         let plan = |library: &Library| {
+            // A row that could not be read has not been withdrawn.
+            let replaces =
+                found.errors.is_empty() && (mirror || library.is_corrected_by(source, &found.entries));
+            let mirrored = replaces.then_some(source);
             library.plan(found.entries, mirrored).map_err(|e| Failure::input(e.to_string()))
         };
         let tally = self.change(plan).await?;

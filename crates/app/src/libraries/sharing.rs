@@ -106,11 +106,12 @@ impl Libraries {
     }
 
     /// Takes in what has changed at `url`, in one step. The cursor is saved last, so a failure only repeats work.
-    pub async fn follow(&self, url: &str) -> Result<Imported> {
+    pub(super) async fn follow(&self, url: &str, since: super::Moment) -> Result<Imported> {
         let _turn = self.following.lock().await;
         let delta = self
             .changes(url, self.server(url).await.ok().and_then(|known| known.cursor).unwrap_or_default())
             .await?;
+        let _turn = self.turn_of(url, since).await?;
         let mut tally = library::Tally::default();
         if delta.restart || !delta.changes.is_empty() {
             tally = self
@@ -138,7 +139,6 @@ impl Libraries {
 
     /// The subscription at `url` is ending, or all are.
     pub async fn stop_following(&self, url: Option<&str>) -> Result<()> {
-        let _turn = self.following.lock().await;
         for known in self.read::<Servers>(SERVERS).await?.list {
             if url.is_none_or(|url| url == known.url) {
                 self.edit_server(&known.url, |server| server.cursor = None).await?;

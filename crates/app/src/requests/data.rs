@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use check::{Failure, Result};
+use clients::llm::Cap;
 use messages::backup::{Bookmark, Contents, DataRequest, Excerpt, Kind, Restored, stored_line};
 use messages::diagnostics::Diagnostics;
 use messages::sent::Ask;
@@ -96,11 +97,16 @@ impl App {
         let mut outcome = contents.outcome;
         if let Some(settings) = contents.settings {
             let own = self.preferences.settings();
-            self.save_settings(settings.with_keys_of(&own)).await?;
+            // A file lifts no cap.
+            let cap = Cap {
+                tokens: settings.cap.tokens.or(own.cap.tokens),
+                cost: settings.cap.cost.or(own.cap.cost),
+            };
+            self.save_settings(Settings { cap, ..settings.with_keys_of(&own) }).await?;
             outcome.has_settings = true;
         }
         if let Some(subscriptions) = contents.subscriptions {
-            self.libraries.restore(subscriptions.list).await?;
+            outcome.problems.extend(self.libraries.restore(subscriptions.list).await?);
         }
         if let Some(stored) = contents.batch {
             *if self.batches.adopt(stored).await? { &mut outcome.added } else { &mut outcome.known } += 1;
@@ -125,9 +131,11 @@ impl App {
         self.batches.discard().await?;
         self.libraries.abandon_accounts().await;
         self.checks.forget(None);
+        let _turn = self.libraries.end_reading(None).await;
         self.libraries.catalog.clear().await?;
         self.preferences.forget()?;
-        let in_study = self.studies.enrolment().is_some();
+        // One that cannot be read may be a later version's, or may yet be mended.
+        let in_study = !matches!(self.studies.status(), Ok(None));
         if in_study {
             self.ports.store.clear_all(&studies::SHELVES, Some(studies::ENROLMENT)).await?;
         } else {

@@ -5,6 +5,7 @@ mod data;
 mod page;
 
 use check::Result;
+use messages::app::AppRequest;
 use messages::page::{PageReply, PageRequest, Sender};
 use messages::read_request;
 use messages::retell;
@@ -19,7 +20,17 @@ impl App {
     pub async fn handle(&self, sender: Sender, request: &str) -> Value {
         match sender {
             Sender::App => {
-                let outcome = async { self.answer(read_request(request)?).await }.await;
+                let before = self.libraries.catalog.revision.get();
+                let outcome = async {
+                    let request: AppRequest = read_request(request)?;
+                    let only_looks = matches!(request, AppRequest::Watch { .. } | AppRequest::Library { .. });
+                    let outcome = self.answer(request).await;
+                    if !only_looks && self.libraries.catalog.revision.get() != before {
+                        self.ports.browser.announce_change();
+                    }
+                    outcome
+                }
+                .await;
                 let (key, value) =
                     outcome.map_or_else(|failure| ("Err", retell::failure(&failure).into()), |ok| ("Ok", ok));
                 Value::from_iter([(key, value)])

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod checks;
+mod data;
 mod feeds;
 mod libraries;
 mod studies;

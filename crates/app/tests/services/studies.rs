@@ -70,3 +70,12 @@ fn deleting_everything_keeps_the_means_to_withdraw() {
     assert_eq!(world.ask(data("delete_all")), true);
     assert!(world.stored(Shelf::Settings)[0]["token"].is_string());
 }
+
+#[test]
+fn an_enrolment_that_cannot_be_read_is_kept_too() {
+    let world = World::new();
+    world.put(Shelf::Settings, "study", r#"{"format": 2, "token": "t"}"#);
+    let world = world.restart(true);
+    assert_eq!(world.ask(data("delete_all")), true);
+    assert_eq!(world.stored(Shelf::Settings), [json!({"format": 2, "token": "t"})]);
+}

@@ -37,6 +37,7 @@ pub struct Outside {
     held: Cell<Option<&'static str>>,
     /// Requests that hold this are refused.
     pub failing: Cell<Option<&'static str>>,
+    pub announcements: Cell<usize>,
     elapsed: Cell<Duration>,
     seed: Cell<u64>,
     sleepers: RefCell<Vec<Waker>>,
@@ -180,6 +181,10 @@ impl Browser for Fake {
     fn open_app(&self, _: &str) {}
 
     fn set_busy(&self, _: bool) {}
+
+    fn announce_change(&self) {
+        self.0.announcements.update(|count| count + 1);
+    }
 
     fn language(&self) -> String {
         "en".into()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use analysis::export::{self, DataFile};
 use analysis::simulate::{self, MAX_EFFECT};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde_json::json;

@@ -8,6 +8,8 @@ use crate::card::BadgeView;
 /// A message between the extension's parts holds no more.
 pub const MAX_IMPORT_BYTES: usize = 40_000_000;
 pub const MAX_SUBSCRIPTIONS: usize = 50;
+/// The problem of a subscription whose token an export left out.
+pub(crate) const NEEDS_TOKEN: &str = "It needs its token.";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Subscription {
@@ -16,6 +18,14 @@ pub struct Subscription {
     pub fetched: Timestamp,
     /// What went wrong at the last try, if anything did.
     pub problem: Option<String>,
+}
+
+impl Subscription {
+    /// An older export does not tell, so there it shows in the server's refusal.
+    pub fn needs_token(&self) -> bool {
+        let signs = [NEEDS_TOKEN, "HTTP 401", "HTTP 403"];
+        self.problem.as_ref().is_some_and(|problem| signs.iter().any(|sign| problem.contains(sign)))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -6,8 +6,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use super::restore::restore;
 use crate::batch::{Sheet, StoredBatch};
-use crate::catalog::{MAX_SUBSCRIPTIONS, Subscriptions};
+use crate::catalog::{MAX_SUBSCRIPTIONS, NEEDS_TOKEN, Subscriptions};
 use crate::keys::address_without_key;
 use crate::log::LogEntry;
 use crate::record::{ClaimVector, Record};
@@ -74,7 +75,9 @@ pub fn stored_line(kind: Kind, key: &str, stored: &str) -> Option<String> {
         Kind::Subscriptions => {
             let mut all: Subscriptions = read_stored(stored).ok()?;
             for one in &mut all.list {
-                (one.url, one.problem) = (address_without_key(&one.url), None);
+                let bare = address_without_key(&one.url);
+                one.problem = (bare != one.url || one.needs_token()).then(|| NEEDS_TOKEN.into());
+                one.url = bare;
             }
             record = json!(all);
         }

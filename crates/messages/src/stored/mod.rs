@@ -6,5 +6,6 @@ pub mod keys;
 pub mod log;
 pub mod participation;
 pub mod record;
+mod restore;
 pub mod settings;
 pub mod sharing;

@@ -12,7 +12,7 @@ use messages::sent::batch::asks;
 use messages::t;
 
 use crate::data::browser;
-use crate::host::{self, Outcome, ask};
+use crate::host::{Outcome, ask};
 use crate::widgets::{Feedback, action, destructive};
 
 const RUNNING_POLL: Duration = Duration::from_secs(2);

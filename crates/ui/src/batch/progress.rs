@@ -123,7 +123,8 @@ pub fn view(page: Page, loaded: Loaded) -> impl IntoView {
         (_, _, true) => t!("batch_resume"),
         _ => t!("batch_start"),
     };
-    let toggle = move |_| page.send(if running.get() { asks::Pause } else { asks::Run { trial: false } });
+    let toggle =
+        move |_| if running.get() { page.send(asks::Pause) } else { page.send(asks::Run { trial: false }) };
     let try_one = move || {
         if !running.get() {
             page.send(asks::Run { trial: true });

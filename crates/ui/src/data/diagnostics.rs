@@ -1,7 +1,6 @@
 //! The bug report, shown in full before it is copied.
 
 use leptos::prelude::*;
-use messages::diagnostics::Diagnostics;
 use messages::sent::data::asks;
 use messages::t;
 use serde_json::json;

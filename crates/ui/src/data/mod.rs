@@ -10,7 +10,7 @@ use messages::sent::data::asks;
 use messages::settings::address_permission;
 use messages::t;
 
-use crate::host::{self, Outcome, ask, settle};
+use crate::host::{Outcome, ask, settle};
 use crate::widgets::{Feedback, action, destructive};
 
 fn summary(restored: &Restored) -> String {
@@ -18,7 +18,6 @@ fn summary(restored: &Restored) -> String {
     let parts = [
         Some(t!("data_imported", added = added, known = known, refused = refused)),
         restored.has_settings.then(|| t!("data_settings_imported").into()),
-        (restored.started && !restored.ended).then(|| t!("data_cut_off").into()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
