@@ -3,7 +3,7 @@
 import { builtInState, downloadBuiltIn } from "./built-in-model";
 import { adapters } from "./content/sites";
 import { dataHost } from "./data";
-import { send } from "./envelope";
+import { send, type ToContent } from "./envelope";
 import { allowedSites, saveSites, typedPattern } from "./sites";
 import { inspectTab, openTab } from "./tab";
 import { packagedText, t } from "./text";
@@ -80,6 +80,9 @@ const crucibleHost = {
   localTime: (timestamp: string) => timeFormat.format(new Date(timestamp)),
 };
 
+chrome.runtime.onMessage.addListener((message: ToContent) => {
+  if (message.kind === "changed") dispatchEvent(new Event("crucible-changed"));
+});
 Object.assign(globalThis, { crucibleHost });
 document.documentElement.lang = t("manifest_locale");
 const [text] = await Promise.all([packagedText(t("manifest_locale")), init()]);

@@ -10,7 +10,7 @@ use check::{Failure, Result};
 use clients::llm::openrouter::SignIn;
 use clients::llm::{Endpoint, Provider};
 use messages::first_run::usual;
-use messages::settings::Settings;
+use messages::settings::{AllSettings, Settings};
 
 use crate::Ports;
 use crate::spending::{self, Book, Revision, Spending};
@@ -43,6 +43,7 @@ pub struct Preferences {
     /// An error here means that the stored settings cannot be used. The history still opens.
     toolkit: RefCell<Result<Rc<Toolkit>>>,
     sign_in: RefCell<Option<SignIn>>,
+    saving: async_lock::Mutex<()>,
 }
 
 impl Preferences {
@@ -54,15 +55,21 @@ impl Preferences {
             entailer: ports.entailer.clone(),
             browser: Some(ports.browser.clone()),
         });
-        let settings: Result<Settings> =
+        let settings: Result<AllSettings> =
             ports.store.get(Shelf::Settings, "settings").await.map(Option::unwrap_or_default);
         let toolkit = settings
-            .and_then(|settings| settings.validate().and_then(|()| Toolkit::new(settings, &means)))
+            .and_then(|settings| settings.base.validate().and_then(|()| Toolkit::new(settings, &means)))
             .map(Rc::new);
         let toolkit = toolkit.map_err(|failure| {
             Failure::new(failure.cause, messages::t!("data_bad_settings", why = failure.message))
         });
-        Self { ports: ports.clone(), means, toolkit: toolkit.into(), sign_in: RefCell::default() }
+        Self {
+            ports: ports.clone(),
+            means,
+            toolkit: toolkit.into(),
+            sign_in: RefCell::default(),
+            saving: ().into(),
+        }
     }
 
     pub fn toolkit(&self) -> Result<Rc<Toolkit>> {
@@ -74,9 +81,17 @@ impl Preferences {
         self.toolkit().map(|toolkit| toolkit.settings.clone()).unwrap_or_default()
     }
 
-    pub async fn save(&self, settings: Settings) -> Result<()> {
-        let settings = Settings { format: messages::FORMAT, ..settings };
-        settings.validate()?;
+    pub fn all(&self) -> Result<AllSettings> {
+        self.toolkit()
+            .map(|toolkit| AllSettings { base: toolkit.settings.clone(), more: toolkit.more.clone() })
+    }
+
+    /// Changes take turns, so that none undoes another.
+    pub async fn change(&self, change: impl FnOnce(AllSettings) -> AllSettings) -> Result<()> {
+        let _turn = self.saving.lock().await;
+        let mut settings = change(self.all().unwrap_or_default());
+        settings.base.format = messages::FORMAT;
+        settings.base.validate()?;
         self.ports.store.put(Shelf::Settings, "settings", &settings).await?;
         if self
             .ports
@@ -90,7 +105,7 @@ impl Preferences {
         self.adopt(settings)
     }
 
-    fn adopt(&self, settings: Settings) -> Result<()> {
+    fn adopt(&self, settings: AllSettings) -> Result<()> {
         let toolkit = Toolkit::new(settings, &self.means)?;
         *self.toolkit.borrow_mut() = Ok(Rc::new(toolkit));
         Ok(())
@@ -100,7 +115,7 @@ impl Preferences {
     pub fn forget(&self) -> Result<()> {
         self.means.spending.forget();
         self.sign_in.take();
-        self.adopt(Settings::default())
+        self.adopt(AllSettings::default())
     }
 
     pub fn spent_today(&self) -> check::services::Usage {

@@ -7,7 +7,7 @@ use check::Result;
 use check::services::{Embedder, Entailer, Llm, Recall, Search, Services};
 use clients::evidence::WebPages;
 use clients::llm::{Endpoint, Model, Provider};
-use messages::settings::Settings;
+use messages::settings::{AllSettings, More, Settings};
 
 use crate::ports::{Browser, Http};
 use crate::spending::{Counted, Spending};
@@ -41,6 +41,7 @@ impl Means {
 
 pub struct Toolkit {
     pub settings: Settings,
+    pub more: More,
     /// One for each of the settings' endpoints.
     pub llms: Vec<Box<dyn Llm>>,
     /// Checks take turns on a local server, whose prompt cache holds one check at a time.
@@ -51,7 +52,7 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    pub fn new(settings: Settings, means: &Rc<Means>) -> Result<Self> {
+    pub fn new(AllSettings { base: settings, more }: AllSettings, means: &Rc<Means>) -> Result<Self> {
         let llm = |endpoint| Ok(Box::new(means.model(endpoint)?) as Box<dyn Llm>);
         let toolkit = Self {
             turns: Semaphore::new(if settings.endpoint.is_local() { 1 } else { HOSTED_CHECKS_AT_ONCE }),
@@ -60,6 +61,7 @@ impl Toolkit {
             pages: settings.sources.read_pages.then(|| WebPages(means.http.clone())),
             means: means.clone(),
             settings,
+            more,
         };
         means.spending.meter.cap.set(toolkit.settings.cap);
         Ok(toolkit)

@@ -9,6 +9,7 @@ use app::spending::{Book, Revision};
 use check::camps::Pair;
 use check::profile::Profile;
 use check::{Cause, Failure};
+use messages::settings::More;
 pub use messages::settings::Settings;
 use serde::de::IgnoredAny;
 use sha2::{Digest, Sha256};
@@ -18,7 +19,7 @@ use crate::files::lock;
 pub use crate::files::write_whole;
 
 /// The settings that the command heeds. The rest are the extension's.
-const KEYS: [&str; 9] = [
+const KEYS: &[&str] = &[
     "format",
     "endpoint",
     "also",
@@ -33,6 +34,7 @@ const KEYS: [&str; 9] = [
 pub struct Home {
     pub folder: PathBuf,
     pub settings: Settings,
+    pub more: More,
 }
 
 /// A short name for any text.
@@ -40,7 +42,7 @@ pub fn digest(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))[..32].to_owned()
 }
 
-fn read_settings(path: &Path) -> Result<Settings> {
+fn read_settings(path: &Path) -> Result<(Settings, More)> {
     let text = if path.exists() { read_text(path)? } else { String::new() };
     let fault = |at: usize, problem: &str| {
         anyhow!("{}, line {}: {}", path.display(), text[..at].matches('\n').count() + 1, problem.trim())
@@ -60,11 +62,12 @@ fn read_settings(path: &Path) -> Result<Settings> {
     let settings: Settings = toml::from_str(&text).map_err(unquoted)?;
     ensure!(settings.format == messages::FORMAT, "{} is from a newer Crucible. Update it.", path.display());
     // The extension suggests an endpoint, and the command has none until it is given one.
-    Ok(if given.contains_key("endpoint") {
+    let settings = if given.contains_key("endpoint") {
         settings
     } else {
         Settings { endpoint: Default::default(), ..settings }
-    })
+    };
+    Ok((settings, toml::from_str(&text).map_err(unquoted)?))
 }
 
 impl Home {
@@ -72,7 +75,8 @@ impl Home {
         let chosen = std::env::var_os("CRUCIBLE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
         let usual = || directories::BaseDirs::new().map(|dirs| dirs.data_dir().join("crucible"));
         let folder = chosen.or_else(usual).context("There is no home folder. Set CRUCIBLE_HOME.")?;
-        Ok(Self { settings: read_settings(&folder.join("settings.toml"))?, folder })
+        let (settings, more) = read_settings(&folder.join("settings.toml"))?;
+        Ok(Self { settings, more, folder })
     }
 
     pub fn camps(&self) -> Result<Vec<Pair>> {

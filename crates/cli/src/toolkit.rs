@@ -145,6 +145,7 @@ impl Toolkit {
             profiles: home.profiles()?,
             ..home.settings.clone()
         };
+        let settings = messages::settings::AllSettings { base: settings, more: home.more.clone() };
         let (http, embedder, entailer) = (Rc::new(NativeHttp::new()?), models.clone(), models.clone());
         let means = Means { http, spending: spending.clone(), embedder, entailer, browser: None };
         let (mut shared, mut identity) =

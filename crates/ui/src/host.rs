@@ -2,8 +2,9 @@
 
 use js_sys::Promise;
 use messages::app::Store;
-use messages::sent::Ask;
 use messages::sent::app::asks;
+use messages::sent::{Ask, reader};
+use messages::settings::Settings;
 use messages::t;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -60,6 +61,20 @@ pub async fn settle<T: DeserializeOwned>(promise: Promise) -> Outcome<T> {
 
 pub async fn ask<R: Ask>(request: R) -> Outcome<R::Reply> {
     settle::<Outcome<R::Reply>>(ask_engine(&request.into_json().to_string())).await?
+}
+
+/// Saves only what `change` changes, so that what another tab has saved stands.
+pub async fn change_settings(change: impl FnOnce(&mut Settings)) -> Outcome<Settings> {
+    let before = Box::new(ask(reader::asks::AllSettings).await?);
+    let mut after = before.clone();
+    change(&mut after.base);
+    Ok(ask(reader::asks::ChangeSettings { before, after }).await?.base)
+}
+
+/// Calls `then` whenever the settings, the history or the library have changed, until the page is left.
+pub fn on_change(then: impl Fn() + 'static) {
+    let listener = leptos::prelude::window_event_listener_untyped("crucible-changed", move |_| then());
+    leptos::prelude::on_cleanup(move || listener.remove());
 }
 
 /// Signs in with OpenRouter, whose host must be permitted already.

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use messages::app::Store;
 use messages::log::LogEntry;
 use messages::sent::app::asks;
-use messages::settings::Settings;
 use messages::t;
 
 use crate::form::{Bound, switch};
@@ -23,10 +22,10 @@ pub fn LogPage() -> impl IntoView {
         Ok(())
     };
     feedback.run(load());
+    host::on_change(move || feedback.run(load()));
     let turn = Callback::new(move |log| {
         feedback.run(async move {
-            let settings = Box::new(Settings { log, ..ask(asks::Settings).await? });
-            ask(asks::SaveSettings { settings }).await?;
+            host::change_settings(|settings| settings.log = log).await?;
             load().await
         });
     });

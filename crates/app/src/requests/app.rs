@@ -7,6 +7,7 @@ use messages::catalog::Listing;
 use messages::record::{Summary, page_key};
 use messages::sent::Ask;
 use messages::sent::app::asks;
+use messages::settings::AllSettings;
 use serde_json::Value;
 
 use crate::App;
@@ -70,9 +71,9 @@ impl App {
     pub async fn answer(&self, request: AppRequest) -> Result<Value> {
         Ok(match request {
             AppRequest::Settings => asks::Settings::reply(self.preferences.toolkit()?.settings.clone()),
-            AppRequest::SaveSettings { settings } => {
-                asks::SaveSettings::reply(self.save_settings(*settings).await?)
-            }
+            AppRequest::SaveSettings { settings } => asks::SaveSettings::reply(
+                self.change_settings(|own| AllSettings { base: *settings, ..own }).await?,
+            ),
             AppRequest::TestConnection { endpoint } => {
                 asks::TestConnection::reply(self.preferences.test_connection(&endpoint).await?)
             }

@@ -8,7 +8,7 @@ use messages::backup::{Bookmark, Contents, DataRequest, Excerpt, Kind, Restored,
 use messages::diagnostics::Diagnostics;
 use messages::sent::Ask;
 use messages::sent::data::asks;
-use messages::settings::Settings;
+use messages::settings::{AllSettings, Settings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -102,7 +102,8 @@ impl App {
                 tokens: settings.cap.tokens.or(own.cap.tokens),
                 cost: settings.cap.cost.or(own.cap.cost),
             };
-            self.save_settings(Settings { cap, ..settings.with_keys_of(&own) }).await?;
+            let base = Settings { cap, ..settings.with_keys_of(&own) };
+            self.change_settings(|_| AllSettings { base, more: contents.more }).await?;
             outcome.has_settings = true;
         }
         if let Some(subscriptions) = contents.subscriptions {
@@ -160,7 +161,7 @@ impl App {
             DataRequest::Import { lines, first } => asks::Import::reply(self.import(&lines, first).await?),
             DataRequest::DeleteAll => asks::DeleteAll::reply(self.delete_all().await?),
             DataRequest::ResetSettings => {
-                asks::ResetSettings::reply(self.save_settings(Settings::default()).await?)
+                asks::ResetSettings::reply(self.change_settings(|_| AllSettings::default()).await?)
             }
             DataRequest::Diagnostics => asks::Diagnostics::reply(self.diagnostics().await?),
         })

@@ -3,13 +3,14 @@
 mod app;
 mod data;
 mod page;
+mod reader;
 
 use check::Result;
 use messages::app::AppRequest;
 use messages::page::{PageReply, PageRequest, Sender};
 use messages::read_request;
 use messages::retell;
-use messages::settings::Settings;
+use messages::settings::AllSettings;
 use serde_json::{Value, json};
 
 use crate::App;
@@ -20,17 +21,7 @@ impl App {
     pub async fn handle(&self, sender: Sender, request: &str) -> Value {
         match sender {
             Sender::App => {
-                let before = self.libraries.catalog.revision.get();
-                let outcome = async {
-                    let request: AppRequest = read_request(request)?;
-                    let only_looks = matches!(request, AppRequest::Watch { .. } | AppRequest::Library { .. });
-                    let outcome = self.answer(request).await;
-                    if !only_looks && self.libraries.catalog.revision.get() != before {
-                        self.ports.browser.announce_change();
-                    }
-                    outcome
-                }
-                .await;
+                let outcome = self.answer_own(request).await;
                 let (key, value) =
                     outcome.map_or_else(|failure| ("Err", retell::failure(&failure).into()), |ok| ("Ok", ok));
                 Value::from_iter([(key, value)])
@@ -45,8 +36,25 @@ impl App {
         }
     }
 
-    async fn save_settings(&self, settings: Settings) -> Result<()> {
-        self.preferences.save(settings).await?;
+    async fn answer_own(&self, json: &str) -> Result<Value> {
+        let before = self.libraries.catalog.revision.get();
+        let outcome = match serde_json::from_str(json) {
+            Ok(request) => self.answer_reader(request).await,
+            Err(_) => match read_request(json)? {
+                looking @ (AppRequest::Watch { .. } | AppRequest::Library { .. }) => {
+                    return self.answer(looking).await;
+                }
+                request => self.answer(request).await,
+            },
+        };
+        if self.libraries.catalog.revision.get() != before {
+            self.ports.browser.announce_change();
+        }
+        outcome
+    }
+
+    async fn change_settings(&self, change: impl FnOnce(AllSettings) -> AllSettings) -> Result<()> {
+        self.preferences.change(change).await?;
         self.libraries.catalog.touch();
         // Cards offer other buttons once there is a model.
         self.checks.touch_all();

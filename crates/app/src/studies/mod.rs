@@ -11,7 +11,7 @@ use async_lock::Mutex;
 use check::{Failure, Result};
 use clients::llm::Endpoint;
 use messages::participation::{Enrolment, Logged, OwnLog, Standing, Status, permissions};
-use messages::settings::Settings;
+use messages::settings::{AllSettings, Settings};
 
 use crate::Ports;
 use crate::libraries::Catalog;
@@ -157,7 +157,10 @@ impl Studies {
             ..Endpoint::default()
         };
         let relayed = Rc::new(Toolkit::new(
-            Settings { endpoint, also: Vec::new(), ..own.settings.clone() },
+            AllSettings {
+                base: Settings { endpoint, also: Vec::new(), ..own.settings.clone() },
+                more: own.more.clone(),
+            },
             &self.preferences.means,
         )?);
         *cached = Some((own, relayed.clone()));

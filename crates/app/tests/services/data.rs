@@ -75,3 +75,22 @@ fn under_a_cap_no_call_is_made_that_cannot_be_counted() {
     assert!(calls.as_u64() > Some(5));
     assert_eq!(world.restart(true).ask(json!({"kind": "spending"}))["calls"], calls);
 }
+
+#[test]
+fn a_page_that_was_open_saves_only_what_was_changed_on_it() {
+    let world = World::new();
+    world.configure(json!({"sources": {"wikipedia": true}}));
+    let before = world.ask(json!({"kind": "all_settings"}));
+    let [mut first, mut second] = [before.clone(), before.clone()];
+    (first["sources"]["wikipedia"], first["endpoint"]["key"]) = (false.into(), "sk-first".into());
+    (second["sources"]["gdelt"], second["endpoint"]["url"]) = (true.into(), "https://b.example/v1".into());
+    let save = |after| json!({"kind": "change_settings", "before": before, "after": after});
+    let [_, saved] = [first, second]
+        .map(|after| world.send(messages::page::Sender::App, save(after)))
+        .map(|sent| world.reply(sent));
+    let (sources, endpoint) = (&saved["Ok"]["sources"], &saved["Ok"]["endpoint"]);
+    assert_eq!(
+        (&sources["wikipedia"], &sources["gdelt"], &endpoint["key"]),
+        (&json!(false), &json!(true), &json!(""))
+    );
+}

@@ -49,6 +49,7 @@ pub mod app;
 pub mod batch;
 pub mod data;
 pub mod page;
+pub mod reader;
 pub mod sharing;
 #[cfg(test)]
 mod typescript;

@@ -14,7 +14,7 @@ use crate::log::LogEntry;
 use crate::record::{ClaimVector, Record};
 use crate::self_test::SelfTest;
 pub use crate::sent::data::DataRequest;
-use crate::settings::Settings;
+use crate::settings::{AllSettings, More, Settings};
 use crate::{FORMAT, read_stored, t};
 
 pub const MAX_FILE_BYTES: u64 = 2_000_000_000;
@@ -71,7 +71,10 @@ pub fn line(kind: Kind, key: Option<&str>, record: Value) -> String {
 pub fn stored_line(kind: Kind, key: &str, stored: &str) -> Option<String> {
     let mut record: Value = serde_json::from_str(stored).unwrap_or_else(|_| stored.into());
     match kind {
-        Kind::Settings => record = json!(read_stored::<Settings>(stored).ok()?.without_keys()),
+        Kind::Settings => {
+            let all: AllSettings = read_stored(stored).ok()?;
+            record = json!(AllSettings { base: all.base.without_keys(), ..all });
+        }
         Kind::Subscriptions => {
             let mut all: Subscriptions = read_stored(stored).ok()?;
             for one in &mut all.list {
@@ -131,6 +134,7 @@ impl Restored {
 #[derive(Default)]
 pub struct Contents {
     pub settings: Option<Settings>,
+    pub more: More,
     pub subscriptions: Option<Subscriptions>,
     pub batch: Option<StoredBatch>,
     pub checks: Vec<(String, Record)>,
@@ -188,7 +192,8 @@ impl Contents {
             Kind::Start => self.outcome.started = true,
             Kind::End => self.outcome.ended = true,
             Kind::Settings => {
-                let settings: Settings = typed(&record)?;
+                let AllSettings { base: settings, more } = typed(&record)?;
+                self.more = more;
                 settings.validate().map_err(|failure| failure.message)?;
                 self.settings = Some(settings.without_keys());
             }

@@ -6,6 +6,7 @@ use check::{Depth, Failure, Options, Result, Scope, Weights};
 use clients::evidence::{Service, Sources};
 use clients::llm::{Cap, Endpoint, Provider};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use url::Url;
 
 use crate::feed::FeedSettings;
@@ -63,6 +64,44 @@ impl Default for Settings {
             log: false,
             feed: FeedSettings::default(),
         }
+    }
+}
+
+/// The settings that came later. Callers build [`Settings`] whole, so it cannot gain a field.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct More {}
+
+/// The settings as they are stored: one flat record.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct AllSettings {
+    #[serde(flatten)]
+    pub base: Settings,
+    #[serde(flatten)]
+    pub more: More,
+}
+
+fn carry_over(own: &mut Value, before: &Value, after: &Value) {
+    for (name, new) in after.as_object().into_iter().flatten().filter(|(name, new)| before[name] != **new) {
+        // An endpoint changes whole, so that a key never meets another address.
+        match own.get_mut(name).filter(|old| old.is_object() && new.is_object() && name != "endpoint") {
+            Some(old) => carry_over(old, &before[name], new),
+            None => own[name] = new.clone(),
+        }
+    }
+    // A field that is left out is back at its default.
+    own.as_object_mut()
+        .into_iter()
+        .for_each(|own| own.retain(|name, _| after.get(name).is_some() || before.get(name).is_none()));
+}
+
+impl AllSettings {
+    /// These settings, with only what differs from `before` to `after` changed.
+    pub fn with_changes(&self, before: &Self, after: &Self) -> Self {
+        let mut own = json!(self);
+        carry_over(&mut own, &json!(before), &json!(after));
+        serde_json::from_value(own).unwrap_or_else(|_| after.clone())
     }
 }
 

@@ -7,7 +7,8 @@ mod sections;
 use check::services::Usage;
 use leptos::prelude::*;
 use messages::sent::app::asks;
-use messages::settings::Settings;
+use messages::sent::reader;
+use messages::settings::AllSettings;
 use messages::t;
 
 pub use self::feed::sites;
@@ -17,36 +18,45 @@ use crate::widgets::Feedback;
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
-    let (settings, saved) = (RwSignal::new(Settings::default()), RwSignal::new(None::<Settings>));
+    let (settings, saved) = (RwSignal::new(AllSettings::default()), RwSignal::new(None::<AllSettings>));
     let (spent, feedback) = (RwSignal::new(Usage::default()), Feedback::new());
+    // What the reader has changed here since `base` stays as they left it.
+    let take_in = move |stored: AllSettings, base: Option<AllSettings>| {
+        settings.try_update(|own| *own = base.map_or(stored.clone(), |base| stored.with_changes(&base, own)));
+        saved.try_set(Some(stored));
+    };
     feedback.run(async move {
-        let stored: Settings = ask(asks::Settings).await?;
+        let stored = ask(reader::asks::AllSettings).await?;
         spent.try_set(ask(asks::Spending).await?);
-        settings.try_set(stored.clone());
-        saved.try_set(Some(stored.clone()));
-        match host::settle(host::is_permitted(stored.permissions())).await? {
+        take_in(stored.clone(), None);
+        match host::settle(host::is_permitted(stored.base.permissions())).await? {
             true => Ok(()),
             false => Err(t!("settings_not_permitted").into()),
         }
     });
+    host::on_change(move || {
+        leptos::task::spawn_local(async move {
+            let Ok(stored) = ask(reader::asks::AllSettings).await else { return };
+            take_in(stored, saved.try_get_untracked().flatten());
+        });
+    });
     let save = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        let wanted = settings.get();
-        if let Err(failure) = wanted.validate() {
+        let (before, wanted) = (Box::new(saved.get().unwrap_or_default()), settings.get());
+        if let Err(failure) = wanted.base.validate() {
             return feedback.say(Err(failure.message));
         }
-        let permitted = host::permit(wanted.permissions());
+        let permitted = host::permit(wanted.base.permissions());
         feedback.run_saying(t!("settings_saving"), async move {
-            // The log's switch is on another page, and may have been turned meanwhile.
-            let log = ask(asks::Settings).await?.log;
-            ask(asks::SaveSettings { settings: Box::new(Settings { log, ..wanted.clone() }) }).await?;
-            let has_model = wanted.endpoint.is_set();
-            saved.try_set(Some(wanted));
+            let stored =
+                ask(reader::asks::ChangeSettings { before, after: Box::new(wanted.clone()) }).await?;
+            let has_model = stored.base.endpoint.is_set();
+            take_in(stored, Some(wanted));
             host::settle::<()>(permitted).await?;
             Ok(if has_model { t!("settings_saved") } else { t!("settings_saved_no_model") }.into())
         });
     };
-    let bound = Bound::to(settings);
+    let bound = Bound::to(settings).part(|all| &mut all.base);
     view! {
         <form on:submit=save>
             <h1>{t!("nav_settings")}</h1>

@@ -49,12 +49,8 @@ impl Chooser {
         }
     }
 
-    /// From the stored settings, which another tab may have changed.
     async fn change(self, change: impl FnOnce(&mut Settings)) -> Outcome<()> {
-        let mut settings: Settings = ask(asks::Settings).await?;
-        change(&mut settings);
-        ask(asks::SaveSettings { settings: Box::new(settings.clone()) }).await?;
-        self.settings.try_set(settings);
+        self.settings.try_set(host::change_settings(change).await?);
         Ok(())
     }
 
@@ -202,6 +198,11 @@ pub fn ChooseModel() -> impl IntoView {
         declined: RwSignal::new(false),
         feedback: Feedback::new(),
     };
+    host::on_change(move || {
+        leptos::task::spawn_local(async move {
+            drop(ask(asks::Settings).await.map(|fresh| chooser.settings.try_set(fresh)));
+        });
+    });
     let has_built_in = RwSignal::new(false);
     chooser.feedback.run_saying("", async move {
         let settings: Settings = ask(asks::Settings).await?;

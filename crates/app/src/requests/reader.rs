@@ -1,0 +1,21 @@
+//! Answers the pages' further requests.
+
+use check::{Failure, Result};
+use messages::sent::Ask;
+use messages::sent::reader::{ReaderRequest, asks};
+use serde_json::Value;
+
+use crate::App;
+
+impl App {
+    pub(super) async fn answer_reader(&self, request: ReaderRequest) -> Result<Value> {
+        Ok(match request {
+            ReaderRequest::AllSettings => asks::AllSettings::reply(self.preferences.all()?),
+            ReaderRequest::ChangeSettings { before, after } => {
+                self.change_settings(|own| own.with_changes(&before, &after)).await?;
+                asks::ChangeSettings::reply(self.preferences.all()?)
+            }
+            _ => return Err(Failure::input(messages::t!("data_newer"))),
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! Further requests of the extension's pages. Unlike [`super::app::AppRequest`], this list may grow.
+
+use crate::settings::AllSettings;
+
+requests! {
+    #[non_exhaustive]
+    ReaderRequest as std::convert::identity;
+
+    AllSettings -> AllSettings;
+    /// Saves only what differs between the two, and gives the settings as they then are.
+    ChangeSettings { before: Box<crate::settings::AllSettings>, after: Box<crate::settings::AllSettings> } -> AllSettings;
+}
