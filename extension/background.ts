@@ -14,7 +14,9 @@ const SUBSCRIPTION_MINUTES = 60;
 export type AskEngine = (sender: Sender, request: unknown) => Promise<unknown>;
 
 /** Asks as one of the extension's own pages, and throws a refusal. */
-export type AskAsApp = <Kind extends keyof Exchanges>(request: { kind: Kind } & Exchanges[Kind]["request"]) => Promise<Exchanges[Kind]["reply"]>;
+export type AskAsApp = <Kind extends keyof Exchanges>(
+  request: { kind: Kind } & Exchanges[Kind]["request"],
+) => Promise<Exchanges[Kind]["reply"]>;
 
 export function openApp(route: string): Promise<unknown> {
   return chrome.tabs.create({ url: chrome.runtime.getURL(`app.html#/${route}`) });
@@ -23,7 +25,8 @@ export function openApp(route: string): Promise<unknown> {
 export async function announceChange(): Promise<void> {
   for (const { id } of await chrome.tabs.query({})) {
     // Most tabs have no script of ours.
-    if (id !== undefined) chrome.tabs.sendMessage(id, { kind: "changed" } satisfies ToContent).catch(() => {});
+    if (id !== undefined)
+      chrome.tabs.sendMessage(id, { kind: "changed" } satisfies ToContent).catch(() => {});
   }
 }
 

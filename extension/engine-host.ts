@@ -6,7 +6,12 @@ import { embed, entail } from "./embedder";
 import { packagedText, t } from "./text";
 import init, { __wbg_reset_state, Engine, installText } from "./wasm/engine.js";
 
-type Platform = { openApp(route: string): unknown; announceChange(): unknown; setBusy(busy: boolean): void; locale(): string };
+type Platform = {
+  openApp(route: string): unknown;
+  announceChange(): unknown;
+  setBusy(busy: boolean): void;
+  locale(): string;
+};
 
 /** A check that traps the engine would do so for ever, so after this many traps in a while nothing resumes unasked. */
 const TRAPS = { most: 3, withinMs: 600_000 };

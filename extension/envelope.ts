@@ -12,7 +12,8 @@ export type ToBackground =
 export type ToOffscreen = { to: "offscreen"; sender: Sender; request: unknown; locale: string };
 
 /** To a tab. */
-export type ToContent = { kind: "check-selection"; fallbackText: string } | { kind: "page-state" | "changed" };
+export type ToContent =
+  { kind: "check-selection"; fallbackText: string } | { kind: "page-state" | "changed" };
 
 /** A content script's answer. */
 export type PageState = { shown: string[]; withoutPosts: string | null; problem: string | null };

@@ -1,5 +1,15 @@
 // Generated from crates/messages. Do not edit.
 
+export type PageReplies = { start: "card" | "question", watch: "card", act: "card", anchors: "anchors", mark: "mark", entry: "entry", open_entry: "done", seen: "done", opened: "done", observe: "done" };
+
+export type Exchanges = { "start": { request: { kind: "start", text: string }, reply: string }, "refresh_subscriptions": { request: { kind: "refresh_subscriptions" }, reply: null }, "study_signals": { request: { kind: "study_signals" }, reply: Signals | null }, "sync_study": { request: { kind: "sync_study", at_once: boolean }, reply: null } };
+
+export type Signals = { badge: string, title: string, uninstall_url: string,
+/**
+ * Match patterns.
+ */
+sites: Array<string>, };
+
 export type Sender = { "kind": "app" } | { "kind": "page", url: string,
 /**
  * The reader lets badges stay on this site.

@@ -137,7 +137,9 @@ describe("the reader's data", () => {
   });
 
   test("a tab that is not in front loses its badges when their library goes", async () => {
-    const feed = await world.feed(post(1, "Bats are blind."), [{ claim: "Bats are blind.", verdict: "False" }]);
+    const feed = await world.feed(post(1, "Bats are blind."), [
+      { claim: "Bats are blind.", verdict: "False" },
+    ]);
     await world.badge(feed, "Rated false");
     await world.driver.ask({ kind: "clear", store: "library" });
     await until("the badge to go", async () => (await world.driver.badges(feed)).length === 0, 10);

@@ -20,7 +20,9 @@ export function isOrphaned(): boolean {
 
 type ReplyTo<Request extends PageRequest> = Extract<PageReply, { kind: PageReplies[Request["kind"]] }>;
 
-export async function ask<Request extends PageRequest>(request: Request): Promise<ReplyTo<Request> | Extract<PageReply, { kind: "error" }>> {
+export async function ask<Request extends PageRequest>(
+  request: Request,
+): Promise<ReplyTo<Request> | Extract<PageReply, { kind: "error" }>> {
   // The service worker can stop in mid-answer. Asking again is safe only where nothing is changed.
   const retries = ["watch", "anchors", "mark", "entry"].includes(request.kind) ? RETRIES : 0;
   for (let attempt = 0; ; attempt += 1) {
