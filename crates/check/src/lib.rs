@@ -10,6 +10,7 @@ mod citations;
 pub mod debate;
 pub mod evidence;
 mod failure;
+mod fitted;
 mod pipeline;
 pub mod profile;
 mod prompts;

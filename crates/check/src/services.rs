@@ -105,10 +105,18 @@ pub trait Llm {
     }
 }
 
+/// The model of a vector, or an embedder, that names none.
+pub const FIRST_EMBEDDER: &str = "all-MiniLM-L6-v2";
+
 #[async_trait(?Send)]
 pub trait Embedder {
     /// One unit vector for each text.
     async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>>;
+
+    /// Vectors of different models cannot be compared, so each is stored with this name.
+    fn model(&self) -> &str {
+        FIRST_EMBEDDER
+    }
 
     /// The cross-encoder that goes with it, if there is one. [`Services`] cannot gain a field for it.
     fn ranker(&self) -> Option<&dyn Ranker> {

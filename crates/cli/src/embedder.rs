@@ -87,6 +87,7 @@ impl<T: Sync> Lazy<T> {
 }
 
 pub struct LazyModels {
+    embedder_name: String,
     encoder: Lazy<Encoder>,
     entailer: Lazy<Entailer>,
     ranker: Lazy<Ranker>,
@@ -96,6 +97,7 @@ pub struct LazyModels {
 impl LazyModels {
     pub fn new(may_download: bool) -> Self {
         Self {
+            embedder_name: Model::chosen(Role::Embed).map(|model| model.name().into()).unwrap_or_default(),
             encoder: Lazy::new(Role::Embed, may_download, Encoder::described),
             entailer: Lazy::new(Role::Guard, may_download, Entailer::described),
             ranker: Lazy::new(Role::Rank, may_download, |_, onnx, tokenizer| Ranker::new(onnx, tokenizer)),
@@ -126,6 +128,10 @@ fn failure(error: anyhow::Error) -> Failure {
 impl Embedder for LazyModels {
     async fn embed(&self, texts: &[String]) -> check::Result<Vec<Vec<f32>>> {
         LazyModels::embed(self, texts).map_err(failure)
+    }
+
+    fn model(&self) -> &str {
+        &self.embedder_name
     }
 
     fn ranker(&self) -> Option<&dyn services::Ranker> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clients::native::NativeHttp;
-use library::{Entry, Vector};
+use library::Entry;
 use serde_json::json;
 
 use crate::embedder::LazyModels;
@@ -77,8 +77,9 @@ async fn import(file: &Path, home: &Home, as_json: bool) -> Result<bool> {
 async fn search(query: &str, limit: usize, shelf: &Shelf, as_json: bool) -> Result<()> {
     let mut vector = None;
     if !query.is_empty() && !shelf.library.borrow().is_empty() {
-        match LazyModels::new(true).guard().vectors(&[query]).await {
-            Ok(vectors) => vector = vectors.first().map(|floats| Vector::new(floats)),
+        let models = LazyModels::new(true);
+        match models.guard().vectors(&[query]).await {
+            Ok(vectors) => vector = vectors.first().map(|floats| shelf.matcher(&models).vector(floats)),
             Err(failure) => output::complain(&format!("Searching by words alone. {failure}")),
         }
     }

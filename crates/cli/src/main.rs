@@ -70,7 +70,7 @@ enum Command {
     Models(toolkit::EndpointArgs),
     /// List the pairs of camps
     Camps,
-    /// Download the embedder and the entailment model now, for later use offline
+    /// Download the models that run on this computer now (890 MB), for later use offline
     Fetch,
     /// Say what works on this machine, and how to mend what does not
     Doctor(toolkit::EndpointArgs),

@@ -100,7 +100,7 @@ async fn answer_posts(
 async fn embedded_library(models: &LazyModels) -> Result<Shelf> {
     let path = Shelf::usual_path(&Home::open()?);
     let shelf = Shelf::read(&path)?;
-    if shelf.library.borrow().unembedded().is_empty() {
+    if shelf.matcher(models).unembedded().is_empty() {
         return Ok(shelf);
     }
     let writable = Shelf::for_writing(&path)?;

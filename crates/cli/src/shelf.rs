@@ -79,7 +79,7 @@ impl Shelf {
 
     /// Gives a vector to each entry that lacks one.
     pub async fn embed(&self, models: &LazyModels) -> Result<()> {
-        let waiting = self.library.borrow().unembedded();
+        let waiting = self.matcher(models).unembedded();
         let bar = if waiting.len() > BATCH {
             ProgressBar::new(waiting.len() as u64)
         } else {

@@ -135,3 +135,20 @@ fn a_published_fact_check_of_the_same_claim_is_the_expert_signal() {
     assert_eq!(signal("Influenza~is~cured~by~drinking~bleach."), json!(["expert", true]));
     assert_eq!(signal("Drinking~bleach~does~not~cure~influenza."), json!(["judge", false]));
 }
+
+#[test]
+fn a_descriptor_runs_a_stock_onnx_file_as_it_is() {
+    let mut ours: Value = serde_json::from_str(include_str!("../../../assets/models.json")).unwrap();
+    ours["models"]["embedder"]["architecture"].take();
+    let reference = include_str!("../../encoder/tests/data/vectors.jsonl").lines().next().unwrap();
+    let reference: Value = serde_json::from_str(reference).unwrap();
+    let home = Home::with_models()
+        .with("models.json", json!({ "models": { "stock": ours["models"]["embedder"] } }).to_string())
+        .with("claims.jsonl", jsonl([json!({ "id": "1", "claim": reference["text"] })]));
+    assert!(home.run("library import claims.jsonl").succeeded);
+    let found: library::Vector =
+        serde_json::from_value(home.run("library export").lines()[0]["vector"].take()).unwrap();
+    let floats: Vec<f32> = serde_json::from_value(reference["vector"].clone()).unwrap();
+    let cosine = found.cosine(&library::Vector::new(&floats));
+    assert!(cosine >= 0.9999, "{cosine}");
+}

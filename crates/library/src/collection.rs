@@ -168,7 +168,11 @@ impl Library {
 
     /// The keys of the entries that still need a vector, newest first.
     pub fn unembedded(&self) -> Vec<String> {
-        self.entries().rev().filter(|entry| entry.vector.is_none()).map(Entry::key).collect()
+        self.unembedded_by(check::services::FIRST_EMBEDDER)
+    }
+
+    pub(crate) fn unembedded_by(&self, model: &str) -> Vec<String> {
+        self.entries().rev().filter(|entry| !entry.is_embedded_by(model)).map(Entry::key).collect()
     }
 
     pub fn set_vector(&mut self, key: &str, vector: Vector) {
@@ -195,7 +199,7 @@ impl Library {
         // Newest first, so that of two checks of one claim the later wins.
         for (entry, by_words) in self.slots.iter().zip(index.scores(text)).rev() {
             let Some(entry) = entry else { continue };
-            let cosine = entry.vector.as_ref().zip(vector).map(|(own, vector)| own.cosine(vector));
+            let cosine = entry.vector.as_ref().zip(vector).and_then(|(own, vector)| own.compare(vector));
             let by_words = by_words / (by_words + WORDS_HALFWAY);
             let score =
                 (cosine.unwrap_or(by_words).max(0.0) + WORDS_WEIGHT * by_words) / (1.0 + WORDS_WEIGHT);

@@ -99,6 +99,10 @@ impl Entry {
         digest(&format!("{}\n{}", self.id, self.claim))
     }
 
+    pub fn is_embedded_by(&self, model: &str) -> bool {
+        self.vector.as_ref().is_some_and(|vector| vector.model() == model)
+    }
+
     /// What is embedded and indexed.
     pub fn searched_text(&self) -> String {
         format!("{} {}", self.claim, self.title).trim_end().to_owned()

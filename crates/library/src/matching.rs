@@ -52,6 +52,16 @@ fn standing(hit: &Hit, all: &[Hit]) -> Standing {
 }
 
 impl Matcher<'_> {
+    /// The embedder's output, under its name.
+    pub fn vector(&self, floats: &[f32]) -> Vector {
+        Vector::by(self.guard.embedder.model(), floats)
+    }
+
+    /// The keys of the entries with no vector, or another model's, newest first.
+    pub fn unembedded(&self) -> Vec<String> {
+        self.library.borrow().unembedded_by(self.guard.embedder.model())
+    }
+
     async fn nearest(&self, texts: &[&str]) -> Result<Vec<Vec<Hit>>> {
         if self.library.borrow().is_empty() {
             return Ok(vec![Vec::new(); texts.len()]);
@@ -61,7 +71,7 @@ impl Matcher<'_> {
         let vectors = self.guard.vectors(&queries.iter().map(String::as_str).collect::<Vec<_>>()).await?;
         let library = self.library.borrow();
         let near =
-            |(query, vector): (&String, Vec<f32>)| library.nearest(query, Some(&Vector::new(&vector)), SHOWN);
+            |(query, vector): (&String, Vec<f32>)| library.nearest(query, Some(&self.vector(&vector)), SHOWN);
         Ok(queries.iter().zip(vectors).map(near).collect())
     }
 
@@ -156,7 +166,7 @@ impl Matcher<'_> {
         let vectors = self.guard.vectors(&texts.iter().map(String::as_str).collect::<Vec<_>>()).await?;
         keys.iter()
             .zip(vectors)
-            .for_each(|(key, floats)| self.library.borrow_mut().set_vector(key, Vector::new(&floats)));
+            .for_each(|(key, floats)| self.library.borrow_mut().set_vector(key, self.vector(&floats)));
         Ok(keys)
     }
 }

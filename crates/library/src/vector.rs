@@ -1,16 +1,20 @@
 //! An embedding at one byte a dimension.
 
+use std::ops::RangeInclusive;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use check::services::FIRST_EMBEDDER;
 use serde::{Deserialize, Serialize};
 
-/// Vectors of another embedder cannot be compared, so each stored one names its own.
-const PREFIX: &str = "all-MiniLM-L6-v2:";
-const DIMENSIONS: usize = 384;
+const FIRST_DIMENSIONS: usize = 384;
+const DIMENSIONS: RangeInclusive<usize> = 1..=4096;
+const MAX_NAME_BYTES: usize = 200;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Vector {
+    model: Box<str>,
     values: Box<[i8]>,
     length: f32,
 }
@@ -22,24 +26,40 @@ fn dot(first: &[i8], second: &[i8]) -> i32 {
 }
 
 impl Vector {
-    fn of(values: Box<[i8]>) -> Self {
-        Self { length: (dot(&values, &values) as f32).sqrt().max(1.0), values }
+    fn of(model: &str, values: Box<[i8]>) -> Self {
+        Self { model: model.into(), length: (dot(&values, &values) as f32).sqrt().max(1.0), values }
     }
 
+    /// One of [`FIRST_EMBEDDER`].
     pub fn new(floats: &[f32]) -> Self {
-        let largest = floats.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
-        Self::of(floats.iter().map(|value| (value / largest * 127.0).round() as i8).collect())
+        Self::by(FIRST_EMBEDDER, floats)
     }
 
+    pub fn by(model: &str, floats: &[f32]) -> Self {
+        let largest = floats.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+        Self::of(model, floats.iter().map(|value| (value / largest * 127.0).round() as i8).collect())
+    }
+
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// `None` for vectors of two models.
+    pub(crate) fn compare(&self, other: &Self) -> Option<f32> {
+        let is_comparable = self.model == other.model && self.values.len() == other.values.len();
+        is_comparable.then(|| dot(&self.values, &other.values) as f32 / (self.length * other.length))
+    }
+
+    /// 0 for vectors of two models.
     pub fn cosine(&self, other: &Self) -> f32 {
-        dot(&self.values, &other.values) as f32 / (self.length * other.length)
+        self.compare(other).unwrap_or(0.0)
     }
 }
 
 impl From<Vector> for String {
     fn from(vector: Vector) -> Self {
         let bytes: Vec<_> = vector.values.iter().map(|value| value.cast_unsigned()).collect();
-        format!("{PREFIX}{}", STANDARD.encode(bytes))
+        format!("{}:{}", vector.model, STANDARD.encode(bytes))
     }
 }
 
@@ -47,8 +67,13 @@ impl TryFrom<String> for Vector {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let bytes = text.strip_prefix(PREFIX).and_then(|digits| STANDARD.decode(digits).ok());
-        let bytes = bytes.filter(|bytes| bytes.len() == DIMENSIONS).ok_or("not a vector of this embedder")?;
-        Ok(Self::of(bytes.into_iter().map(u8::cast_signed).collect()))
+        let read =
+            text.rsplit_once(':').and_then(|(model, digits)| Some((model, STANDARD.decode(digits).ok()?)));
+        let is_whole = |(model, bytes): &(&str, Vec<u8>)| match *model {
+            FIRST_EMBEDDER => bytes.len() == FIRST_DIMENSIONS,
+            _ => model.len() <= MAX_NAME_BYTES && DIMENSIONS.contains(&bytes.len()),
+        };
+        let (model, bytes) = read.filter(is_whole).ok_or("not a model's name and a vector")?;
+        Ok(Self::of(model, bytes.into_iter().map(u8::cast_signed).collect()))
     }
 }

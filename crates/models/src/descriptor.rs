@@ -24,6 +24,15 @@ pub enum Role {
 
 impl Role {
     pub const ALL: &[Self] = &[Self::Embed, Self::Guard, Self::Rank, Self::Verify];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Embed => "embed",
+            Self::Guard => "guard",
+            Self::Rank => "rank",
+            Self::Verify => "verify",
+        }
+    }
 }
 
 /// How an embedder's tokens make one vector.
@@ -61,6 +70,9 @@ pub struct File {
 pub struct Model {
     /// A language model has none, because `encoder` does not run it.
     pub role: Option<Role>,
+    /// The extension comes with it, and does not download it.
+    #[serde(default)]
+    pub packaged: bool,
     pub repository: String,
     pub revision: String,
     #[serde(default)]
@@ -87,6 +99,11 @@ pub struct Model {
 }
 
 impl Model {
+    /// Without its publisher, since several publish the same model.
+    pub fn name(&self) -> &str {
+        self.repository.rsplit('/').next().unwrap_or_default()
+    }
+
     pub fn address(&self, hub: &str, file: &File) -> String {
         format!("{}/{}/resolve/{}/{}", hub.trim_end_matches('/'), self.repository, self.revision, file.path)
     }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use atomic_write_file::AtomicWriteFile;
 
 use crate::Model;
 
@@ -47,7 +48,8 @@ impl OnDevice {
 }
 
 impl Model {
-    fn runnable(&self) -> Result<Files> {
+    /// Where [`Self::ready`] leaves them.
+    pub fn runnable(&self) -> Result<Files> {
         let folder = self.folder()?;
         Ok(Files { onnx: folder.join(self.runnable_name()), tokenizer: folder.join(&self.tokenizer), folder })
     }
@@ -80,11 +82,10 @@ fn make_once(target: &Path, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<()
     let lock = File::create(target.with_added_extension("lock"))?;
     lock.lock()?;
     if !target.exists() {
-        let partial_path = target.with_added_extension("part");
-        let mut partial = File::create(&partial_path)?;
-        partial.write_all(&make()?)?;
-        partial.sync_all()?;
-        fs::rename(partial_path, target)?;
+        let bytes = make()?;
+        let mut file = AtomicWriteFile::open(target)?;
+        file.write_all(&bytes)?;
+        file.commit()?;
     }
     Ok(())
 }

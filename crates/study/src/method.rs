@@ -47,7 +47,7 @@ impl Method {
         let (is_field, check::Weights { a, b, beta }) = (study.kind == Setting::Field, Default::default());
         let is_used =
             |name: &String| is_field && earlier.is_none_or(|earlier| earlier.models.contains_key(name));
-        let matching = check::relation::THRESHOLDS.into_iter().chain(library::matching::THRESHOLDS);
+        let matching = library::matching::THRESHOLDS.into_iter();
         let thresholds = matching.chain([("a", a), ("b", b)]).filter(|_| is_field).chain([("beta", beta)]);
         Self {
             version: earlier.map_or(check::METHOD, |earlier| earlier.version.min(check::METHOD)),

@@ -5,18 +5,19 @@
 mod pair;
 mod undertone;
 
+use std::sync::LazyLock;
+
 use serde::Serialize;
 
 use self::pair::Pair;
+use crate::fitted::threshold;
 use crate::services::{Embedder, Entailer, Entailment, similarity};
 use crate::text::{figures, guard, listed, pattern, post, words};
 use crate::{Cause, Result, told};
 
 /// From this cosine up, texts are about the same thing.
-const RELATED: f64 = 0.45;
-const ENTAILS: f64 = 0.8;
-/// What a study freezes of the guard.
-pub const THRESHOLDS: [(&str, f64); 2] = [("related", RELATED), ("entails", ENTAILS)];
+static RELATED: LazyLock<f64> = LazyLock::new(|| threshold("embed", "related"));
+static ENTAILS: LazyLock<f64> = LazyLock::new(|| threshold("guard", "entails"));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -68,7 +69,7 @@ impl Comparison {
     pub fn is_plain(&self) -> bool {
         self.relation == Relation::Same
             && !self.signals.unnamed
-            && self.signals.entailment.is_none_or(|found| found.entails >= ENTAILS)
+            && self.signals.entailment.is_none_or(|found| found.entails >= *ENTAILS)
     }
 }
 
@@ -108,13 +109,13 @@ fn by_entailment(signals: &Signals, entailment: Entailment, standing: Standing) 
     // The model overlooks a missing name, so only a very close wording may do without one.
     let is_anchored = (signals.coverage > 0.0 || signals.cosine >= 0.6)
         && (signals.names >= 0.7 || signals.unnamed || signals.cosine >= 0.75);
-    if entailment.entails >= ENTAILS && entailment.contradicts < 0.1 && is_anchored {
+    if entailment.entails >= *ENTAILS && entailment.contradicts < 0.1 && is_anchored {
         (Relation::Same, "it entails the claim")
     } else if standing == Standing::Unrivalled && retells(signals, entailment) {
         (Relation::Same, "it retells the claim")
     } else if entailment.contradicts >= 0.8 && signals.coverage >= 0.5 {
         (Relation::Opposite, "it contradicts the claim")
-    } else if signals.cosine < RELATED && signals.coverage < 0.6 {
+    } else if signals.cosine < *RELATED && signals.coverage < 0.6 {
         (Relation::Unrelated, "it is about something else")
     } else {
         (Relation::Related, "it does not clearly assert the claim")
@@ -210,7 +211,7 @@ impl Guard<'_> {
                 .collect();
             questions.push((pair.claim.clone(), substance.join(" ")));
         }
-        Ok(self.entail(&questions).await?.iter().all(|answer| answer.entails >= ENTAILS))
+        Ok(self.entail(&questions).await?.iter().all(|answer| answer.entails >= *ENTAILS))
     }
 
     /// Whether two wordings make one claim: each asserts the other.

@@ -111,7 +111,7 @@ impl Pair {
         }
         let close = signals.coverage >= 0.6;
         let is_behind = standing == Standing::Behind && !close;
-        if signals.cosine < (if is_behind { RELATED } else { ON_TOPIC }) && !close {
+        if signals.cosine < (if is_behind { *RELATED } else { ON_TOPIC }) && !close {
             return Some((Relation::Unrelated, "it is about something else"));
         }
         if !language::is_english(&self.text) || !language::is_english(&self.claim) {

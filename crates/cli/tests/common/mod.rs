@@ -49,6 +49,11 @@ impl Home {
             .env_clear()
             .env("CRUCIBLE_HOME", self.0.path())
             .env("CRUCIBLE_CACHE", &self.1)
+            .envs(
+                Some(self.0.path().join("models.json"))
+                    .filter(|own| own.exists())
+                    .map(|own| ("CRUCIBLE_MODELS", own)),
+            )
             .current_dir(&self.0);
         let output = command.args(arguments.split(' ').map(|word| word.replace('~', " "))).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -29,10 +29,10 @@ impl Checker<'_> {
             return Err(failure.message.clone());
         }
         let embedder = self.services.embedder.filter(|_| report.status == Status::Done);
-        let vectors =
-            embedder.ok_or("The check was not finished.")?.embed(&[report.claim_text().into()]).await;
+        let embedder = embedder.ok_or("The check was not finished.")?;
+        let vectors = embedder.embed(&[report.claim_text().into()]).await;
         let floats = vectors.map_err(|failure| failure.message)?.pop();
-        Ok(Vector::new(&floats.ok_or("The embedder gave no vector.")?))
+        Ok(Vector::by(embedder.model(), &floats.ok_or("The embedder gave no vector.")?))
     }
 
     /// Whether there was a claim to work on.
