@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page } from "puppeteer-core";
 import { type Island, readIslands } from "./islands";
+import { packageModels } from "./models";
 
 const FIREFOX_ID = "5d1c2f0e-7b7a-4c56-9f43-3a1e6b0c9d21";
 /** A frozen page should fail its test soon. */
@@ -28,6 +29,8 @@ export type Launch = {
   offline?: boolean;
   /** The extension's folder, if not the one in `dist`. */
   source?: string;
+  /** Keys of `assets/models.json` that the copy need not download. Without it, the entailer. */
+  models?: string[];
   /** Changes the copy before the browser loads it. */
   prepare?: (extension: string) => void;
   /** Let the welcome page open, as it does on any install. */
@@ -145,6 +148,7 @@ export class Driver {
       options.hosts ?? ["http://127.0.0.1/*", "http://localhost/*"],
     );
     if (!options.welcome) skipWelcome(extension);
+    packageModels(extension, options.models ?? ["entailer"]);
     options.prepare?.(extension);
     const [browser, base] = await (kind === "chrome"
       ? launchChromium(extension, folder, options)

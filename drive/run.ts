@@ -8,6 +8,7 @@ import { parseArgs } from "node:util";
 import type { Page } from "puppeteer-core";
 import type { Card } from "../extension/messages";
 import { Driver, until } from "./browser";
+import { cachedModels } from "./models";
 
 const SHOTS = "dist/screenshots";
 const PATIENCE_SECONDS = 1800;
@@ -83,7 +84,8 @@ const endpoint = {
 };
 const host = new URL(endpoint.url.includes("://") ? endpoint.url : `http://${endpoint.url}`).hostname;
 const hosts = ["http://127.0.0.1/*", "http://localhost/*", `*://${host}/*`];
-const driver = await Driver.launch({ folder: flags.profile, headless: !flags.profile, hosts });
+const models = Object.keys(cachedModels());
+const driver = await Driver.launch({ folder: flags.profile, headless: !flags.profile, hosts, models });
 try {
   const { sources } = await driver.ask<{ sources: object }>({ kind: "settings" });
   await driver.configure({ endpoint, sources: { ...sources, wikipedia: !flags["no-search"] } });

@@ -1,31 +1,53 @@
-// Runs the embedder or the entailment model, whichever it is asked for.
+// Runs the one model that it is asked for, or converts one that was downloaded.
 
-import type { Request, Status } from "./embedder";
+import type { Pair, Request, Role, Status } from "./embedder";
 import { answer } from "./envelope";
+import { read, write } from "./model-files";
 import * as plain from "./wasm/inference.js";
 import * as relaxed from "./wasm/inference-relaxed.js";
+
+type Descriptor = { role?: Role; packaged?: boolean; architecture?: object };
 
 async function start(module: typeof plain) {
   return { module, memory: (await module.default()).memory };
 }
 
-// A browser without relaxed SIMD refuses to compile that build.
-const runtime = start(relaxed).catch(() => start(plain));
+let started: ReturnType<typeof start> | undefined;
 
-async function bytes(path: string): Promise<Uint8Array> {
-  return new Uint8Array(await (await fetch(path)).arrayBuffer());
+/** Only the plain build has tract's own operators, and a browser without relaxed SIMD refuses the other. */
+function runtime(isStock = false) {
+  started ??= isStock ? start(plain) : start(relaxed).catch(() => start(plain));
+  return started;
 }
 
-async function load<Model>(
-  name: string,
-  pick: (module: typeof plain) => plain.Loader<Model>,
-): Promise<Model> {
+async function described(role: Role): Promise<[key: string, model: Descriptor]> {
+  const { models }: { models: Record<string, Descriptor> } = await (await fetch("models/models.json")).json();
+  const found = Object.entries(models).find(([, model]) => model.role === role);
+  if (!found) throw new Error(`no model has the role ${role}`);
+  return found;
+}
+
+async function load(role: Role) {
+  const [key, model] = await described(role);
+  const bytes = async (packaged: string, kept: string) =>
+    new Uint8Array(await (model.packaged ? (await fetch(`models/${packaged}`)).arrayBuffer() : read(kept)));
   const [onnx, tokenizer, { module }] = await Promise.all([
-    bytes(`models/${name}.onnx`),
-    bytes(`models/${name}-tokenizer.json`),
-    runtime,
+    bytes(`${key}.onnx`, `${role}/model.onnx`),
+    bytes(`${key}-tokenizer.json`, `${role}/model.json`),
+    runtime(!model.architecture),
   ]);
-  return new (pick(module))(onnx, tokenizer);
+  return { module, files: [JSON.stringify(model), onnx, tokenizer] as const };
+}
+
+async function joined(names: string[]): Promise<Uint8Array> {
+  const parts = await Promise.all(names.map(read));
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.byteLength, 0));
+  let end = 0;
+  for (const part of parts) {
+    whole.set(new Uint8Array(part), end);
+    end += part.byteLength;
+  }
+  return whole;
 }
 
 function rows(values: Float32Array, count: number): Float32Array[] {
@@ -34,22 +56,33 @@ function rows(values: Float32Array, count: number): Float32Array[] {
 }
 
 let encoder: Promise<plain.Encoder> | undefined;
-let entailer: Promise<plain.Entailer> | undefined;
+let judge: Promise<plain.CrossEncoder> | undefined;
+
+async function score(role: Role, pairs: Pair[]): Promise<number[][]> {
+  judge ??= load(role).then(({ module, files }) =>
+    role === "rank" ? new module.Ranker(files[1], files[2]) : module.Entailer.described(...files),
+  );
+  const [firsts, seconds] = [pairs.map(([first]) => first), pairs.map(([, second]) => second)];
+  return rows((await judge).judge(firsts, seconds), pairs.length).map((row) => [...row]);
+}
 
 async function handle(request: Request): Promise<unknown> {
   switch (request.kind) {
-    case "embed": {
-      encoder ??= load("embedder", (module) => module.Encoder);
+    case "embed":
+      encoder ??= load("embed").then(({ module, files }) => module.Encoder.described(...files));
       return rows((await encoder).embed(request.texts), request.texts.length);
-    }
-    case "entail": {
-      entailer ??= load("entailer", (module) => module.Entailer);
-      const premises = request.pairs.map(([premise]) => premise);
-      const hypotheses = request.pairs.map(([, hypothesis]) => hypothesis);
-      return rows((await entailer).judge(premises, hypotheses), premises.length).map((row) => [...row]);
+    case "entail":
+      return score(request.role ?? "guard", request.pairs);
+    case "install": {
+      const [[, model], { module }] = await Promise.all([described(request.role), runtime()]);
+      await write(`${request.role}/model.json`, await joined(request.tokenizer));
+      return write(
+        `${request.role}/model.onnx`,
+        module.convert(JSON.stringify(model), await joined(request.weights)),
+      );
     }
     case "status": {
-      const { module, memory } = await runtime;
+      const { module, memory } = await runtime();
       return {
         instructionSet: module.instructionSet(),
         memoryBytes: memory.buffer.byteLength,

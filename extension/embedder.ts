@@ -1,15 +1,18 @@
-// The embedder and the entailment model. Wasm's memory never shrinks, so each has a worker of its own, which
-// starts on first use and ends when idle.
+// The models on the device. Wasm's memory never shrinks, so each has a worker of its own, which starts on first
+// use and ends when idle.
 
 import type { Answer } from "./envelope";
 
 export type Pair = [premise: string, hypothesis: string];
-export type Probabilities = [contradiction: number, entailment: number, neutral: number];
+export type Role = "embed" | "guard" | "rank" | "verify";
 export type Status = { instructionSet: string; memoryBytes: number };
 
 export type Request =
-  { kind: "embed"; texts: string[] } | { kind: "entail"; pairs: Pair[] } | { kind: "status" };
-type Replies = { embed: Float32Array[]; entail: Probabilities[]; status: Status };
+  | { kind: "embed"; texts: string[] }
+  | { kind: "entail"; pairs: Pair[]; role?: Role }
+  | { kind: "install"; role: Role; weights: string[]; tokenizer: string[] }
+  | { kind: "status" };
+type Replies = { embed: Float32Array[]; entail: number[][]; install: undefined; status: Status };
 
 export const IDLE_MS = 120_000;
 
@@ -47,19 +50,34 @@ export class ModelWorker {
       this.stop();
       throw new Error(reply.error);
     }
-    this.idle = setTimeout(() => this.stop(), IDLE_MS);
+    // Converting leaves a worker with hundreds of megabytes that it will not use again.
+    if (request.kind === "install") this.stop();
+    else this.idle = setTimeout(() => this.stop(), IDLE_MS);
     return reply.value;
   }
 }
 
-const embedder = new ModelWorker();
-const entailer = new ModelWorker();
+const workers: Partial<Record<Role, ModelWorker>> = {};
+const converter = new ModelWorker();
+
+function workerFor(role: Role): ModelWorker {
+  workers[role] ??= new ModelWorker();
+  return workers[role];
+}
 
 /** One unit vector for each text. */
 export async function embed(texts: string[]): Promise<Float32Array[]> {
-  return texts.length === 0 ? [] : embedder.ask({ kind: "embed", texts });
+  return texts.length === 0 ? [] : workerFor("embed").ask({ kind: "embed", texts });
 }
 
-export async function entail(pairs: Pair[]): Promise<Probabilities[]> {
-  return pairs.length === 0 ? [] : entailer.ask({ kind: "entail", pairs });
+/** For each pair, a ranker's score, or the probabilities of contradiction, entailment and neither. */
+export async function score(role: Role, pairs: Pair[]): Promise<number[][]> {
+  return pairs.length === 0 ? [] : workerFor(role).ask({ kind: "entail", role, pairs });
+}
+
+export const entail = (pairs: Pair[]) => score("guard", pairs);
+
+/** Converts a model from the parts of its two files. */
+export async function install(role: Role, weights: string[], tokenizer: string[]): Promise<void> {
+  await converter.ask({ kind: "install", role, weights, tokenizer });
 }

@@ -2,7 +2,7 @@
 
 import type { AskEngine } from "./background";
 import { askBuiltIn } from "./built-in-model";
-import { embed, entail } from "./embedder";
+import { openDevice } from "./device";
 import { packagedText, t } from "./text";
 import init, { __wbg_reset_state, Engine, installText } from "./wasm/engine.js";
 
@@ -23,9 +23,9 @@ export function hostEngine(platform: Platform): AskEngine {
 
   async function open(): Promise<Engine> {
     try {
-      const [text] = await Promise.all([packagedText(platform.locale()), init()]);
+      const [text, device] = await Promise.all([packagedText(platform.locale()), openDevice(), init()]);
       installText(...text);
-      const host = { ...platform, embed, entail, askBuiltIn, language: () => navigator.language };
+      const host = { ...platform, device, askBuiltIn, language: () => navigator.language };
       return await Engine.open(host, traps.length < TRAPS.most);
     } catch (error) {
       // The next request tries again.

@@ -13,15 +13,19 @@ declare module "*/engine.js" {
 declare module "*/inference.js" {
   export default function init(): Promise<{ memory: WebAssembly.Memory }>;
   export function instructionSet(): string;
-  export type Loader<Model> = new (onnx: Uint8Array, tokenizerJson: Uint8Array) => Model;
+  export function convert(descriptor: string, weights: Uint8Array): Uint8Array;
+  type Described<Model> = {
+    described(descriptor: string, onnx: Uint8Array, tokenizerJson: Uint8Array): Model;
+  };
   export type Encoder = { embed(texts: string[]): Float32Array };
-  export const Encoder: Loader<Encoder>;
-  export type Entailer = { judge(premises: string[], hypotheses: string[]): Float32Array };
-  export const Entailer: Loader<Entailer>;
+  export const Encoder: Described<Encoder>;
+  export type CrossEncoder = { judge(firsts: string[], seconds: string[]): Float32Array };
+  export const Entailer: Described<CrossEncoder>;
+  export const Ranker: new (onnx: Uint8Array, tokenizerJson: Uint8Array) => CrossEncoder;
 }
 
 declare module "*/inference-relaxed.js" {
-  export { default, Encoder, Entailer, instructionSet } from "*/inference.js";
+  export { convert, default, Encoder, Entailer, instructionSet, Ranker } from "*/inference.js";
 }
 
 declare module "*/ui.js" {

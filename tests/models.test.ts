@@ -1,17 +1,13 @@
 // The embedder, the entailment model and their kernels, as wasm in each browser.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { deflateRawSync } from "node:zlib";
 import { Driver, type Launch } from "../drive/browser";
-import type { Pair, Request, Status } from "../extension/embedder";
-
-function reference<Row>(name: string): Row[] {
-  const lines = readFileSync(`crates/encoder/tests/data/${name}.jsonl`, "utf8").trim().split("\n");
-  return lines.map((line) => JSON.parse(line));
-}
+import { cachedModels, changeCatalogue } from "../drive/models";
+import type { Pair } from "../extension/embedder";
+import { reference, runModel } from "./support/models";
 
 const VECTORS = reference<{ text: string; repeat: number; vector: number[] }>("vectors");
 const PAIRS = reference<{
@@ -20,25 +16,6 @@ const PAIRS = reference<{
   repeat: [number, number];
   probabilities: number[];
 }>("entailment");
-
-/** A new worker's rows for one request, and its status afterwards. */
-async function run(driver: Driver, request: Request): Promise<{ rows: number[][]; status: Status }> {
-  return (await driver.control()).evaluate(async (request) => {
-    const worker = new Worker("embedder-worker.js", { type: "module" });
-    const values = [];
-    for (const message of [request, { kind: "status" }]) {
-      const { data } = await new Promise<MessageEvent>((resolve, reject) => {
-        worker.onmessage = resolve;
-        worker.onerror = reject;
-        worker.postMessage(message);
-      });
-      if (data.error) throw new Error(data.error);
-      values.push(data.value);
-    }
-    worker.terminate();
-    return { rows: values[0].map((row: Float32Array) => [...row]), status: values[1] };
-  }, request);
-}
 
 /** Runs `crates/kernels/tests/properties.rs`, whose failures are traps, and gives what it logged. */
 async function runKernelTests(driver: Driver): Promise<string[]> {
@@ -89,7 +66,7 @@ for (const [name, launch, instructionSet] of BROWSERS) {
 
     test(`the embedder runs on ${instructionSet}, matches float32 and stays within 120 MiB`, async () => {
       const texts = VECTORS.map((row) => row.text.repeat(row.repeat));
-      const { rows, status } = await run(driver, { kind: "embed", texts });
+      const { rows, status } = await runModel(driver, { kind: "embed", texts });
       assert.equal(status.instructionSet.replace("-paired", ""), instructionSet);
       assert.ok(status.memoryBytes <= 120 * 2 ** 20, `${status.memoryBytes} bytes`);
       for (const [at, { text, vector }] of VECTORS.entries()) {
@@ -103,7 +80,7 @@ for (const [name, launch, instructionSet] of BROWSERS) {
       const pairs = PAIRS.map(
         (row): Pair => [row.premise.repeat(row.repeat[0]), row.hypothesis.repeat(row.repeat[1])],
       );
-      const { rows } = await run(driver, { kind: "entail", pairs });
+      const { rows } = await runModel(driver, { kind: "entail", pairs });
       for (const [at, { premise, probabilities }] of PAIRS.entries()) {
         const errors = probabilities.map((expected, n) =>
           Math.abs(Math.log((rows[at]?.[n] ?? NaN) / expected)),
@@ -124,16 +101,24 @@ for (const [name, launch, instructionSet] of BROWSERS) {
   });
 }
 
-test("each extension is below 130 MB when zipped", () => {
-  for (const folder of ["dist/chrome", "dist/firefox"]) {
-    const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) =>
-      join(folder, name),
-    );
-    const files = paths.filter((path) => statSync(path).isFile());
-    // The models hardly compress, so counting them whole is a close bound and saves the time.
-    const size = (path: string) =>
-      path.endsWith(".onnx") ? statSync(path).size : deflateRawSync(readFileSync(path)).length;
-    const bytes = files.reduce((sum, path) => sum + size(path), 0);
-    assert.ok(bytes < 130e6, `${folder}: ${bytes} bytes`);
-  }
-});
+for (const kind of ["chrome", "firefox"] as const) {
+  test(`a stock ONNX file gives the reference vectors as it is, in ${kind}`, async (t) => {
+    const prepare = (extension: string) =>
+      changeCatalogue(extension, ({ models: { embedder } }) => {
+        assert.ok(embedder);
+        const stock = join(cachedModels().embedder?.folder ?? "", embedder.weights);
+        copyFileSync(stock, join(extension, "models/embedder.onnx"));
+        embedder.architecture = undefined;
+      });
+    const driver = await Driver.launch({ kind, offline: true, models: [], prepare });
+    t.after(() => driver.close());
+    const { rows } = await runModel(driver, {
+      kind: "embed",
+      texts: VECTORS.map((row) => row.text.repeat(row.repeat)),
+    });
+    for (const [at, { text, vector }] of VECTORS.entries()) {
+      const cosine = vector.reduce((sum, value, n) => sum + value * (rows[at]?.[n] ?? NaN), 0);
+      assert.ok(cosine >= 0.9999, `${text}: ${cosine}`);
+    }
+  });
+}

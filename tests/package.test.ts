@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, describe, test } from "node:test";
@@ -30,9 +30,25 @@ for (const kind of ["chrome", "firefox"] as const) {
       await world.badge(await world.feed(post(2, "Our planet Earth orbits the Sun."), []), "True");
     });
 
+    test("is at most 40 MB, and holds no model but the embedder", () => {
+      const { size } = statSync(`dist/crucible-${kind}-${JSON.parse(read("manifest.json")).version}.zip`);
+      assert.ok(size <= 40e6, `${size} bytes`);
+      assert.deepEqual(readdirSync(join(source, "models")).sort(), [
+        "embedder-tokenizer.json",
+        "embedder.onnx",
+        "models.json",
+      ]);
+    });
+
     test("credits what it links, and nothing that only builds it", () => {
       const notices = read("THIRD-PARTY-LICENSES.txt");
-      for (const name of ["tract-core v", "leptos v", "all-MiniLM-L6-v2", "Permission is hereby granted"])
+      for (const name of [
+        "tract-core v",
+        "tract-onnx v",
+        "leptos v",
+        "all-MiniLM-L6-v2",
+        "Permission is hereby granted",
+      ])
         assert.ok(notices.includes(name), name);
       assert.ok(!notices.includes("wasm-bindgen-cli-support"));
     });

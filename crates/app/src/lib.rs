@@ -5,6 +5,7 @@ mod checks;
 mod feeds;
 mod libraries;
 mod log;
+mod models;
 pub mod ports;
 mod preferences;
 mod requests;
@@ -23,6 +24,7 @@ use crate::checks::Checks;
 use crate::feeds::Feeds;
 use crate::libraries::Libraries;
 use crate::log::Log;
+use crate::models::Models;
 pub use crate::ports::Ports;
 use crate::preferences::Preferences;
 use crate::studies::Studies;
@@ -30,9 +32,10 @@ use crate::studies::Studies;
 /// The services. Each may use only those above it.
 pub struct App {
     ports: Ports,
+    libraries: Rc<Libraries>,
+    models: Rc<Models>,
     preferences: Rc<Preferences>,
     log: Rc<Log>,
-    libraries: Rc<Libraries>,
     studies: Rc<Studies>,
     checks: Rc<Checks>,
     batches: Rc<Batches>,
@@ -42,14 +45,15 @@ pub struct App {
 impl App {
     /// Reads the store. With `resume`, what was running when the engine stopped goes on. Without, it waits for the reader.
     pub async fn open(ports: Ports, resume: bool) -> Result<Self> {
+        let libraries = Rc::new(Libraries::new(&ports));
+        let models = Models::open(&ports, &libraries.catalog).await;
         let preferences = Rc::new(Preferences::open(&ports).await);
         let log = Rc::new(Log::new(&ports, &preferences));
-        let libraries = Rc::new(Libraries::new(&ports));
         let studies = Rc::new(Studies::open(&ports, &preferences).await);
         let checks = Rc::new(Checks::open(&ports, &preferences, &log, &libraries.catalog, &studies).await?);
         checks.take_up_interrupted(resume).await;
         let batches = Batches::open(&ports, &preferences, &studies, &checks, resume).await;
         let feeds = Feeds::new(&ports, &preferences, &libraries, &studies, &checks);
-        Ok(Self { ports, preferences, log, libraries, studies, checks, batches, feeds })
+        Ok(Self { ports, libraries, models, preferences, log, studies, checks, batches, feeds })
     }
 }

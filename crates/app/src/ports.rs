@@ -4,13 +4,15 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use check::relation::Guard;
-use check::services::{Embedder, Entailer};
+use async_trait::async_trait;
+use check::Result;
 pub use clients::http::Http;
 use clients::llm::Chat;
 use futures::future::LocalBoxFuture;
 use jiff::Timestamp;
+use models::{Catalogue, Role};
 
+use crate::models::{Inference, Lane, Priority};
 pub use crate::store::Store;
 
 pub trait Clock {
@@ -32,6 +34,34 @@ pub trait Browser {
     fn built_in_model(&self) -> Box<dyn Chat>;
 }
 
+/// The small models that run here, and a folder for their files.
+#[async_trait(?Send)]
+pub trait Device {
+    fn catalogue(&self) -> &Catalogue;
+    /// A unit vector for each text.
+    async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>>;
+    /// For each pair, a ranker's score or an entailment model's three probabilities.
+    async fn score(&self, role: Role, pairs: &[(String, String)]) -> Result<Vec<Vec<f32>>>;
+    /// Makes what it runs from the parts of these two files, under names that begin `ROLE/model`.
+    async fn install(&self, role: Role, weights: &[String], tokenizer: &[String]) -> Result<()>;
+
+    async fn files(&self) -> Result<Vec<String>>;
+    async fn read(&self, name: &str) -> Result<Vec<u8>>;
+    /// All of it is written, or none.
+    async fn write(&self, name: &str, bytes: &[u8]) -> Result<()>;
+    async fn remove(&self, name: &str) -> Result<()>;
+}
+
+/// The engine is kept alive while one of these lives.
+pub(crate) struct Awake(Ports);
+
+impl Drop for Awake {
+    fn drop(&mut self) {
+        self.0.awake.update(|count| count - 1);
+        self.0.browser.set_busy(self.0.awake.get() > 0);
+    }
+}
+
 /// The page that a content script speaks for.
 pub(crate) struct Visitor {
     pub url: String,
@@ -45,8 +75,9 @@ pub struct Ports {
     pub(crate) clock: Rc<dyn Clock>,
     pub(crate) http: Rc<dyn Http>,
     pub(crate) browser: Rc<dyn Browser>,
-    pub(crate) embedder: Rc<dyn Embedder>,
-    pub(crate) entailer: Rc<dyn Entailer>,
+    pub(crate) inference: Rc<Inference>,
+    lanes: [Rc<Lane>; 3],
+    awake: Rc<Cell<usize>>,
     last_id: Rc<Cell<i64>>,
 }
 
@@ -56,21 +87,27 @@ impl Ports {
         clock: Rc<dyn Clock>,
         http: Rc<dyn Http>,
         browser: Rc<dyn Browser>,
-        models: Rc<impl Embedder + Entailer + 'static>,
+        device: Rc<dyn Device>,
     ) -> Self {
-        Self {
-            store,
-            clock,
-            http,
-            browser,
-            embedder: models.clone(),
-            entailer: models,
-            last_id: Rc::default(),
-        }
+        let inference = Inference::new(device);
+        let lanes = [Priority::Asked, Priority::Feed, Priority::Import]
+            .map(|own| Rc::new(Lane::new(&inference, own)));
+        Self { store, clock, http, browser, inference, lanes, awake: Rc::default(), last_id: Rc::default() }
     }
 
-    pub(crate) fn guard(&self) -> Guard<'_> {
-        Guard { embedder: &*self.embedder, entailer: &*self.entailer }
+    pub(crate) fn device(&self) -> &dyn Device {
+        &*self.inference.device
+    }
+
+    /// The models on the device, for work of this priority.
+    pub(crate) fn lane(&self, priority: Priority) -> &Rc<Lane> {
+        &self.lanes[priority as usize]
+    }
+
+    pub(crate) fn stay_awake(&self) -> Awake {
+        self.awake.update(|count| count + 1);
+        self.browser.set_busy(true);
+        Awake(self.clone())
     }
 
     pub(crate) fn now(&self) -> Timestamp {

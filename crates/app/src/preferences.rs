@@ -13,6 +13,7 @@ use messages::first_run::usual;
 use messages::settings::{AllSettings, Settings};
 
 use crate::Ports;
+use crate::models::Priority;
 use crate::spending::{self, Book, Revision, Spending};
 use crate::store::{Shelf, Store};
 use crate::toolkit::{Means, Toolkit};
@@ -51,8 +52,8 @@ impl Preferences {
         let means = Rc::new(Means {
             http: ports.http.clone(),
             spending: Spending::open(Box::new(StoredBook(ports.store.clone(), ().into()))).await,
-            embedder: ports.embedder.clone(),
-            entailer: ports.entailer.clone(),
+            embedder: ports.lane(Priority::Asked).clone(),
+            entailer: ports.lane(Priority::Asked).clone(),
             browser: Some(ports.browser.clone()),
         });
         let settings: Result<AllSettings> =

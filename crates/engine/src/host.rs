@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use app::ports::{Browser, Clock};
 use async_trait::async_trait;
-use check::services::{Embedder, Entailer, Entailment, Flow};
+use check::services::Flow;
 use check::{Cause, Failure, Result};
 use clients::llm::{Call, Chat, End, Problem, Reply};
 use futures::StreamExt;
@@ -19,11 +19,8 @@ extern "C" {
     #[derive(Clone)]
     pub type Host;
 
-    #[wasm_bindgen(method, catch, js_name = embed)]
-    async fn embed_texts(this: &Host, texts: Vec<String>) -> Result<JsValue, JsValue>;
-
-    #[wasm_bindgen(method, catch, js_name = entail)]
-    async fn entail_pairs(this: &Host, pairs: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, getter)]
+    pub fn device(this: &Host) -> crate::device::Glue;
 
     #[wasm_bindgen(method, catch, js_name = askBuiltIn)]
     async fn ask_built_in(this: &Host, prompt: &str, schema: Option<String>) -> Result<JsValue, JsValue>;
@@ -91,28 +88,6 @@ impl Browser for Host {
 pub fn describe(error: &JsValue) -> String {
     let message = js_sys::Reflect::get(error, &"message".into()).ok().and_then(|message| message.as_string());
     message.or_else(|| error.as_string()).unwrap_or_else(|| "no reason given".into())
-}
-
-#[async_trait(?Send)]
-impl Embedder for Host {
-    async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        let failed = |why: String| Failure::new(Cause::Service, format!("The embedder could not run: {why}"));
-        let vectors = self.embed_texts(texts.to_vec()).await.map_err(|error| failed(describe(&error)))?;
-        serde_wasm_bindgen::from_value(vectors).map_err(|error| failed(error.to_string()))
-    }
-}
-
-#[async_trait(?Send)]
-impl Entailer for Host {
-    async fn entail(&self, pairs: &[(String, String)]) -> Result<Vec<Entailment>> {
-        let failed =
-            |why: String| Failure::new(Cause::Service, format!("The entailment model could not run: {why}"));
-        let pairs = serde_wasm_bindgen::to_value(pairs).map_err(|error| failed(error.to_string()))?;
-        let answers = self.entail_pairs(pairs).await.map_err(|error| failed(describe(&error)))?;
-        let answers: Vec<[f32; 3]> =
-            serde_wasm_bindgen::from_value(answers).map_err(|e| failed(e.to_string()))?;
-        Ok(answers.into_iter().map(Entailment::from).collect())
-    }
 }
 
 /// Chrome's built-in model.

@@ -1,6 +1,7 @@
 //! The ports of `app` on the browser, and its message loop. It is the only writer of the extension's IndexedDB.
 #![cfg(target_arch = "wasm32")]
 
+mod device;
 mod fetch;
 mod host;
 mod store;
@@ -26,7 +27,13 @@ impl Engine {
     pub async fn open(host: host::Host, resume: bool) -> Result<Engine, JsError> {
         console_error_panic_hook::set_once();
         let (store, host) = (Rc::new(store::Database::open().await?), Rc::new(host));
-        let ports = Ports::new(store, host.clone(), Rc::new(fetch::Fetch), host.clone(), host);
+        let ports = Ports::new(
+            store,
+            host.clone(),
+            Rc::new(fetch::Fetch),
+            host.clone(),
+            Rc::new(device::Workers::new(host.device())?),
+        );
         Ok(Self(App::open(ports, resume).await?))
     }
 

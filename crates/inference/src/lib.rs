@@ -1,4 +1,6 @@
 //! The encoder, for a web worker. It is a binary of its own because tract is slow to build.
+//!
+//! A `descriptor` is one model of `assets/models.json`, as JSON.
 #![cfg(target_arch = "wasm32")]
 
 use wasm_bindgen::prelude::*;
@@ -13,6 +15,13 @@ pub fn instruction_set() -> String {
     encoder::instruction_set().into()
 }
 
+/// The ONNX file to run, from the weights as they were published.
+#[wasm_bindgen]
+pub fn convert(descriptor: &str, weights: Vec<u8>) -> Result<Vec<u8>, JsError> {
+    let model: models::Model = serde_json::from_str(descriptor)?;
+    model.convert(weights).map_err(|error| JsError::new(&format!("{error:#}")))
+}
+
 #[wasm_bindgen]
 pub struct Encoder(encoder::Encoder);
 
@@ -21,6 +30,10 @@ impl Encoder {
     #[wasm_bindgen(constructor)]
     pub fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, JsError> {
         Ok(Self(encoder::Encoder::new(onnx, tokenizer_json)?))
+    }
+
+    pub fn described(descriptor: &str, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(encoder::Encoder::described(&serde_json::from_str(descriptor)?, onnx, tokenizer_json)?))
     }
 
     /// The texts' vectors, end to end.
@@ -39,9 +52,28 @@ impl Entailer {
         Ok(Self(encoder::Entailer::new(onnx, tokenizer_json)?))
     }
 
+    pub fn described(descriptor: &str, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(encoder::Entailer::described(&serde_json::from_str(descriptor)?, onnx, tokenizer_json)?))
+    }
+
     /// The pairs' probabilities, end to end.
     pub fn judge(&self, premises: Vec<String>, hypotheses: Vec<String>) -> Result<Vec<f32>, JsError> {
         let pairs: Vec<_> = premises.into_iter().zip(hypotheses).collect();
         Ok(self.0.judge_all(&pairs)?.into_flattened())
+    }
+}
+
+#[wasm_bindgen]
+pub struct Ranker(encoder::Ranker);
+
+#[wasm_bindgen]
+impl Ranker {
+    #[wasm_bindgen(constructor)]
+    pub fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(encoder::Ranker::new(onnx, tokenizer_json)?))
+    }
+
+    pub fn judge(&self, queries: Vec<String>, passages: Vec<String>) -> Result<Vec<f32>, JsError> {
+        Ok(self.0.rank_all(&queries.into_iter().zip(passages).collect::<Vec<_>>())?)
     }
 }

@@ -1,6 +1,7 @@
 //! Asks for a site. Only a click on one of the extension's own pages can.
 
 use leptos::prelude::*;
+use messages::sent::models::Role;
 use messages::t;
 
 use crate::host;
@@ -23,6 +24,7 @@ pub fn AllowSite(site: String) -> impl IntoView {
                 </p>
                 <div class="actions"><button class="action primary" on:click=allow>{t!("sites_allow")}</button></div>
                 {feedback.view()}
+                {crate::models::offer(&[Role::Guard])}
             </section>
         }
 }

@@ -10,6 +10,7 @@ mod host;
 mod library;
 mod log;
 mod method;
+mod models;
 mod navigation;
 mod report;
 mod settings;

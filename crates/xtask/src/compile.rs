@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use models::OnDevice;
+use models::{Catalogue, OnDevice};
 use serde_json::{Value, json};
 use wasm_bindgen_cli_support::Bindgen;
 
@@ -38,9 +38,10 @@ fn compile_wasm() -> Result<PathBuf> {
     let target = target_folder()?;
     let bound = target.join("bindings");
     // Every build names all the modules, so that their dependencies keep the same features.
-    let build = |features: &str| {
+    let build = |options: &[&str]| {
         run(command("cargo", "build --locked --profile wasm --target")
-            .args([WASM, "--features", features])
+            .arg(WASM)
+            .args(options)
             .args(MODULES.iter().flat_map(|name| ["-p", name])))
     };
     let bind = |module: &str, name: &str| -> Result<()> {
@@ -54,10 +55,10 @@ fn compile_wasm() -> Result<PathBuf> {
         }
         Ok(())
     };
-    build("")?;
+    build(&[])?;
     MODULES.iter().try_for_each(|name| bind(name, name))?;
-    build(RELAXED_SIMD)?;
-    bind("inference", "inference-relaxed")?;
+    build(&["--features", RELAXED_SIMD, "--example", "relaxed"])?;
+    bind("examples/relaxed", "inference-relaxed")?;
     Ok(bound)
 }
 
@@ -87,10 +88,11 @@ fn assemble(browser: &str, wasm: &Path) -> Result<()> {
     copy(wasm, folder.join("wasm"))?;
     copy("assets/icons", folder.join("icons"))?;
     crate::locales::write(&folder)?;
-    for model in OnDevice::ALL {
+    copy("assets/models.json", folder.join("models/models.json"))?;
+    for (key, model) in Catalogue::built_in().models.iter().filter(|(_, model)| model.packaged) {
         let files = model.ready()?;
-        copy(files.onnx, folder.join(format!("models/{}.onnx", model.name())))?;
-        copy(files.tokenizer, folder.join(format!("models/{}-tokenizer.json", model.name())))?;
+        copy(files.onnx, folder.join(format!("models/{key}.onnx")))?;
+        copy(files.tokenizer, folder.join(format!("models/{key}-tokenizer.json")))?;
     }
     let is_chrome = browser == "chrome";
     for page in ["app.html", "popup.html"].into_iter().chain(is_chrome.then_some("offscreen.html")) {
@@ -116,6 +118,23 @@ fn assemble(browser: &str, wasm: &Path) -> Result<()> {
     )
 }
 
+/// For the tests, which themselves talk only to loopback, and for `run`.
+pub fn fetch_models() -> Result<()> {
+    let mut on_device = Catalogue::built_in().models.values().filter(|model| model.role.is_some());
+    on_device.try_for_each(|model| model.fetch().and_then(|_| model.ready()).map(drop))
+}
+
+/// For `drive/models.ts`, which puts the guard's model into each copy of the extension that it runs.
+fn list_cached_models() -> Result<()> {
+    OnDevice::Entailer.ready()?;
+    let mut list = json!({});
+    for (key, model) in Catalogue::built_in().models.iter().filter(|(_, model)| model.role.is_some()) {
+        let files = model.runnable()?;
+        list[key] = json!({ "folder": files.folder, "onnx": files.onnx, "tokenizer": files.tokenizer });
+    }
+    Ok(fs::write("dist/cached-models.json", list.to_string())?)
+}
+
 /// Leaves it in `dist/bin`, and gives its path.
 pub fn build_command() -> Result<PathBuf> {
     step("Compiling the command");
@@ -135,6 +154,7 @@ pub fn build(with_command: bool) -> Result<()> {
         assemble(browser, &wasm)?;
         eprintln!("Built dist/{browser}");
     }
+    list_cached_models()?;
     if with_command {
         build_command()?;
     }

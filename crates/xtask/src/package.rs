@@ -13,7 +13,7 @@ use crate::tools::WASM;
 use crate::{compile, notices};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const MOST_BYTES: u64 = 130_000_000;
+const MOST_BYTES: u64 = 40_000_000;
 
 /// Each file's name in the archive and its place on disk, in a fixed order.
 fn files_under(folder: &Path, prefix: &str) -> Result<Vec<(String, PathBuf)>> {

@@ -50,6 +50,7 @@ fn model_server(args: &Args) -> Result<(String, String, Option<Ollama>)> {
 pub fn run(args: &Args) -> Result<()> {
     let browser = tools::CHROMIUM.ensure()?;
     compile::build(!args.extension_only)?;
+    compile::fetch_models()?;
     let (endpoint, model, _server) = model_server(args)?;
     let no_display = cfg!(target_os = "linux")
         && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none());

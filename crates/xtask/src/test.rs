@@ -3,7 +3,6 @@
 use std::net::TcpListener;
 
 use anyhow::{Context, Result};
-use models::{Model, Role};
 
 use crate::ollama::{Ollama, TEST_MODEL};
 use crate::shell::{self, command, npm_tool, step};
@@ -44,10 +43,7 @@ fn lint() -> Result<()> {
 }
 
 fn native() -> Result<()> {
-    // Fetched here, because the tests themselves talk only to loopback.
-    for role in Role::ALL {
-        Model::chosen(*role)?.ready()?;
-    }
+    compile::fetch_models()?;
     let postgres = crate::postgres::Postgres::start()?;
     step("Native tests");
     let mut tests = command("cargo", "test --locked --workspace --no-fail-fast");
@@ -80,6 +76,7 @@ fn debug_command() -> Result<String> {
 fn browser() -> Result<()> {
     let (chromium, firefox) = (tools::CHROMIUM.ensure()?, tools::FIREFOX.ensure()?);
     package::extensions()?;
+    compile::fetch_models()?;
     let crucible = debug_command()?;
     let free_address = TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
     let ollama = Ollama::at(&free_address, Some(&models::cache_dir()?.join("test-models")))?;

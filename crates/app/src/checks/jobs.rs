@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use check::services::similarity;
+use check::services::{Embedder, similarity};
 use check::{Event, Failure, Report, Request, Result, Stage, Status};
 use futures::future::{AbortHandle, Abortable};
 use messages::log::Happening;
@@ -10,12 +10,12 @@ use messages::page::PostInfo;
 use messages::record::{ClaimVector, Origin, Record, page_key};
 
 use super::Checks;
+use crate::models::Priority;
 use crate::ports::Visitor;
 use crate::store::Shelf;
 
 const MAX_UNFINISHED: usize = 50;
 const SIMILAR: f64 = 0.7;
-const EMBEDDER: &str = "all-MiniLM-L6-v2";
 
 impl Checks {
     /// A request for what the reader selected or typed, under their settings.
@@ -143,13 +143,12 @@ impl Checks {
         work: impl Future<Output = T>,
         registration: futures::future::AbortRegistration,
     ) -> Option<T> {
-        self.ports.browser.set_busy(true);
+        let _awake = self.ports.stay_awake();
         let outcome = Abortable::new(work, registration).await.ok();
         if outcome.is_some() {
             self.change(id, |open| open.job = None);
         }
         self.save(id).await;
-        self.ports.browser.set_busy(self.open.borrow().values().any(|open| open.job.is_some()));
         outcome
     }
 
@@ -250,7 +249,8 @@ impl Checks {
     }
 
     async fn find_similar(&self, id: &str, claim: String) -> Result<()> {
-        let vector = self.ports.embedder.embed(&[claim]).await?.pop().unwrap_or_default();
+        let embedder = self.ports.lane(Priority::Asked);
+        let vector = embedder.embed(&[claim]).await?.pop().unwrap_or_default();
         let stored = self.ports.store.all(Shelf::Vectors).await?;
         let Ok(Record { group, .. }) = self.record(id).await else { return Ok(()) };
         let is_earlier_check = |other: &ClaimVector| {
@@ -262,7 +262,7 @@ impl Checks {
         let known = stored
             .iter()
             .flat_map(|json| messages::read_stored::<ClaimVector>(json))
-            .filter(|other| other.model == EMBEDDER);
+            .filter(|other| other.model == embedder.model());
         let close = known
             .map(|other| (similarity(&vector, &other.vector), other))
             .filter(|(score, _)| *score >= SIMILAR);
@@ -273,7 +273,12 @@ impl Checks {
             .put(
                 Shelf::Vectors,
                 id,
-                &ClaimVector { format: messages::FORMAT, model: EMBEDDER.into(), id: id.into(), vector },
+                &ClaimVector {
+                    format: messages::FORMAT,
+                    model: embedder.model().into(),
+                    id: id.into(),
+                    vector,
+                },
             )
             .await?;
         self.save(id).await;

@@ -17,11 +17,12 @@ use messages::page::PostInfo;
 use messages::record::{ClaimVector, Record};
 
 use crate::Ports;
+use crate::models::Priority;
 use crate::store::Shelf;
 
 const REMEMBERED_POSTS: usize = 500;
 const LISTED: usize = 50;
-/// Small, so that a post in view never waits long behind an import.
+/// The most vectors that a crash can lose.
 const EMBEDDED_AT_ONCE: usize = 16;
 
 pub struct Catalog {
@@ -76,14 +77,18 @@ impl Catalog {
             self.own
                 .borrow()
                 .get(&claim.id)
-                .inspect(|key| library.set_vector(key, Vector::new(&claim.vector)));
+                .inspect(|key| library.set_vector(key, Vector::by(&claim.model, &claim.vector)));
         }
         Ok(stored.into())
     }
 
     pub async fn matcher(&self) -> Result<Matcher<'_>> {
+        self.matcher_at(Priority::Asked).await
+    }
+
+    async fn matcher_at(&self, priority: Priority) -> Result<Matcher<'_>> {
         self.unreadable.get_or_try_init(|| self.load()).await?;
-        Ok(Matcher { library: &self.library, guard: self.ports.guard() })
+        Ok(Matcher { library: &self.library, guard: self.ports.lane(priority).guard() })
     }
 
     pub async fn entry(&self, key: &str) -> Result<Entry> {
@@ -97,7 +102,7 @@ impl Catalog {
         if let Some(known) = self.findings.borrow().get(text) {
             return Ok(known.clone());
         }
-        let (matcher, revision) = (self.matcher().await?, self.revision.get());
+        let (matcher, revision) = (self.matcher_at(Priority::Feed).await?, self.revision.get());
         let recognition = matcher.recognise(text).await?;
         let spotted = match &recognition {
             _ if !spot => None,
@@ -228,8 +233,8 @@ impl Catalog {
     }
 
     async fn embed_waiting(&self) -> Result<()> {
-        let matcher = self.matcher().await?;
-        let mut waiting = matcher.library.borrow().unembedded();
+        let matcher = self.matcher_at(Priority::Import).await?;
+        let mut waiting = matcher.unembedded();
         while !waiting.is_empty() {
             for keys in waiting.chunks(EMBEDDED_AT_ONCE) {
                 let keys = matcher.embed(keys).await?;
@@ -243,7 +248,7 @@ impl Catalog {
                     .await?;
             }
             self.touch();
-            waiting = matcher.library.borrow().unembedded();
+            waiting = matcher.unembedded();
         }
         Ok(())
     }
@@ -252,7 +257,7 @@ impl Catalog {
         let matcher = self.matcher().await?;
         // Without the embedder, a search goes by words.
         let vectors = if query.trim().is_empty() { None } else { matcher.guard.vectors(&[query]).await.ok() };
-        let vector = vectors.iter().flatten().next().map(|floats| Vector::new(floats));
+        let vector = vectors.iter().flatten().next().map(|floats| matcher.vector(floats));
         self.embed_soon();
         let library = matcher.library.borrow();
         let listed = |entry: Entry| Listed {
@@ -264,7 +269,10 @@ impl Catalog {
         Ok(Listing {
             found: library.search(query, vector.as_ref(), LISTED).into_iter().map(listed).collect(),
             total: library.len(),
-            waiting: library.entries().filter(|entry| entry.vector.is_none()).count(),
+            waiting: library
+                .entries()
+                .filter(|entry| !entry.is_embedded_by(matcher.guard.embedder.model()))
+                .count(),
             unreadable: self.unreadable.get().map_or(0, |lines| lines.borrow().len()),
             subscriptions: Vec::new(),
             problem: self.problem.borrow().clone(),

@@ -139,6 +139,7 @@ impl App {
                 asks::Unsubscribe::reply(self.libraries.unsubscribe(Some(&url)).await?)
             }
             AppRequest::RefreshSubscriptions => {
+                self.models.resume();
                 asks::RefreshSubscriptions::reply(self.libraries.refresh().await?)
             }
             AppRequest::Sharing { request } => self.libraries.handle(request).await?,

@@ -134,6 +134,7 @@ impl App {
         self.checks.forget(None);
         let _turn = self.libraries.end_reading(None).await;
         self.libraries.catalog.clear().await?;
+        self.models.remove_all().await?;
         self.preferences.forget()?;
         // One that cannot be read may be a later version's, or may yet be mended.
         let in_study = !matches!(self.studies.status(), Ok(None));

@@ -10,6 +10,7 @@ use messages::app::AppRequest;
 use messages::page::{PageReply, PageRequest, Sender};
 use messages::read_request;
 use messages::retell;
+use messages::sent::models::ForModels;
 use messages::settings::AllSettings;
 use serde_json::{Value, json};
 
@@ -38,6 +39,9 @@ impl App {
 
     async fn answer_own(&self, json: &str) -> Result<Value> {
         let before = self.libraries.catalog.revision.get();
+        if let Ok(ForModels { models }) = serde_json::from_str(json) {
+            return Ok(json!(self.models.handle(models).await?));
+        }
         let outcome = match serde_json::from_str(json) {
             Ok(request) => self.answer_reader(request).await,
             Err(_) => match read_request(json)? {

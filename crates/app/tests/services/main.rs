@@ -5,5 +5,6 @@ mod checks;
 mod data;
 mod feeds;
 mod libraries;
+mod models;
 mod studies;
 mod world;

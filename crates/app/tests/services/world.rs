@@ -7,12 +7,12 @@ use std::rc::Rc;
 use std::task::{Poll, Waker};
 use std::time::Duration;
 
-use app::ports::{Browser, Clock, Http, Store};
+use ::models::{Catalogue, Role};
+use app::ports::{Browser, Clock, Device, Http, Store};
 use app::store::{Shelf, refused};
 use app::{App, Ports};
 use async_trait::async_trait;
 use check::Result;
-use check::services::{Embedder, Entailer, Entailment};
 use clients::http::{Request, Response};
 use futures::executor::{LocalPool, LocalSpawner};
 use futures::future::{LocalBoxFuture, RemoteHandle};
@@ -21,14 +21,24 @@ use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 use messages::page::{PageRequest, Sender};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 pub const PAGE: &str = "https://feed.example/home";
+
+/// Each model's one file.
+pub const WEIGHTS: &str = "some weights";
 
 /// What outlasts a restart.
 #[derive(Default)]
 pub struct Outside {
     pub shelves: RefCell<BTreeMap<String, BTreeMap<String, String>>>,
     pub disk_is_full: Cell<bool>,
+    /// The models' files.
+    pub kept: RefCell<BTreeMap<String, Vec<u8>>>,
+    /// The guard's model is not in the package.
+    pub guard_is_apart: Cell<bool>,
+    /// The first text of each batch.
+    pub embedded: RefCell<Vec<String>>,
     /// Replies by the end of their address. Any other request is for the model.
     pub files: RefCell<BTreeMap<String, String>>,
     /// Each request's address and body.
@@ -68,7 +78,19 @@ async fn later<T>(answer: T) -> Result<T> {
     Ok(answer)
 }
 
-struct Fake(Rc<Outside>, LocalSpawner);
+struct Fake(Rc<Outside>, LocalSpawner, Catalogue);
+
+fn catalogue(outside: &Outside) -> Catalogue {
+    let file = json!({"path": "model.onnx", "bytes": WEIGHTS.len(), "sha256": format!("{:x}", Sha256::digest(WEIGHTS))});
+    let model = |role: &Role| {
+        let packaged = *role == Role::Embed || (*role == Role::Guard && !outside.guard_is_apart.get());
+        let model = json!({"role": role, "packaged": packaged, "repository": "test/all-MiniLM-L6-v2", "revision": "1",
+            "files": [file], "weights": "model.onnx", "tokenizer": "model.onnx"});
+        (role.name(), model)
+    };
+    let models: Value = Role::ALL.iter().map(model).collect();
+    serde_json::from_value(json!({"hub": "http://localhost:3", "models": models})).unwrap()
+}
 
 #[async_trait(?Send)]
 impl Store for Fake {
@@ -152,7 +174,8 @@ fn completion(body: &str) -> String {
 #[async_trait(?Send)]
 impl Http for Fake {
     async fn send(&self, request: Request) -> Result<Response> {
-        let whole = format!("{} {}", request.url, request.body.unwrap_or_default());
+        let range = request.headers.iter().find(|(name, _)| *name == "range").map(|(_, range)| range.clone());
+        let whole = format!("{} {}", request.url, request.body.or(range).unwrap_or_default());
         self.0.requests.borrow_mut().push(whole.clone());
         let holds = |sign: &Cell<Option<&str>>| sign.get().is_some_and(|sign| whole.contains(sign));
         self.0.until(|| !holds(&self.0.held)).await;
@@ -208,8 +231,14 @@ impl Browser for Fake {
 
 /// Texts are as alike as their words.
 #[async_trait(?Send)]
-impl Embedder for Fake {
+impl Device for Fake {
+    fn catalogue(&self) -> &Catalogue {
+        &self.2
+    }
+
     async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        self.0.embedded.borrow_mut().push(texts[0].clone());
+        self.0.until(|| self.0.held.get() != texts[0].split(' ').next()).await;
         let vector = |text: &String| {
             let mut vector = vec![0.0_f32; 384];
             for word in check::text::words::words(text) {
@@ -220,17 +249,39 @@ impl Embedder for Fake {
         };
         later(texts.iter().map(vector).collect()).await
     }
-}
 
-#[async_trait(?Send)]
-impl Entailer for Fake {
-    async fn entail(&self, pairs: &[(String, String)]) -> Result<Vec<Entailment>> {
+    async fn score(&self, _: Role, pairs: &[(String, String)]) -> Result<Vec<Vec<f32>>> {
         let judge = |(premise, claim): &(String, String)| match premise.contains(claim.trim_end_matches('.'))
         {
             true => [0.0, 1.0, 0.0].into(),
             false => [0.0, 0.0, 1.0].into(),
         };
         later(pairs.iter().map(judge).collect()).await
+    }
+
+    async fn install(&self, role: Role, weights: &[String], _: &[String]) -> Result<()> {
+        let whole: Vec<u8> = weights.iter().flat_map(|part| self.0.kept.borrow()[part].clone()).collect();
+        Device::write(self, &format!("{}/model", role.name()), &whole).await
+    }
+
+    async fn files(&self) -> Result<Vec<String>> {
+        let names = self.0.kept.borrow().keys().cloned().collect();
+        later(names).await
+    }
+
+    async fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let bytes = self.0.kept.borrow()[name].clone();
+        later(bytes).await
+    }
+
+    async fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.0.kept.borrow_mut().insert(name.into(), bytes.into());
+        later(()).await
+    }
+
+    async fn remove(&self, name: &str) -> Result<()> {
+        self.0.kept.borrow_mut().remove(name);
+        later(()).await
     }
 }
 
@@ -250,7 +301,7 @@ impl World {
 
     fn open(outside: Rc<Outside>, resume: bool) -> Self {
         let mut pool = LocalPool::new();
-        let fake = Rc::new(Fake(outside.clone(), pool.spawner()));
+        let fake = Rc::new(Fake(outside.clone(), pool.spawner(), catalogue(&outside)));
         let ports = Ports::new(fake.clone(), fake.clone(), fake.clone(), fake.clone(), fake);
         let app = Rc::new(pool.run_until(App::open(ports, resume)).unwrap());
         pool.run_until_stalled();
@@ -272,6 +323,11 @@ impl World {
     pub fn pass(&self, seconds: u64) {
         self.outside.elapsed.update(|elapsed| elapsed + Duration::from_secs(seconds));
         self.settle();
+    }
+
+    /// As every model's file.
+    pub fn serve(&self, text: &str) {
+        self.outside.files.borrow_mut().insert("model.onnx".into(), text.into());
     }
 
     pub fn hold(&self, sign: &'static str) {

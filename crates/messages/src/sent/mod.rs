@@ -48,6 +48,7 @@ macro_rules! requests {
 pub mod app;
 pub mod batch;
 pub mod data;
+pub mod models;
 pub mod page;
 pub mod reader;
 pub mod sharing;

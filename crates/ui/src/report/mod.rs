@@ -132,6 +132,7 @@ pub fn ReportPage(id: String, popup: bool) -> impl IntoView {
         <share::Share id=id.get_value() loaded popup />
         <Show when=move || finished.read().as_ref().is_some_and(|(report, ..)| report.evidence.is_some())>
             <dispute::Dispute id=id.get_value() loaded />
+            {crate::models::reminder()}
         </Show>
         {move || loaded.get().map(|all| debate::sections(&all.card, &all.record.report))}
         {move || finished.get().and_then(|(report, profile, _)| camps::section(&report, profile.as_ref()))}

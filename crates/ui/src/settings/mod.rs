@@ -67,6 +67,7 @@ pub fn SettingsPage() -> impl IntoView {
                 {sections::checks(bound)}
                 {sites(t!("sites_title"))}
                 {feed::marks(bound.part(|all| &mut all.feed))}
+                {crate::models::section()}
                 {sections::spending(bound, spent)}
                 {sections::advanced(bound)}
             </Show>

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use messages::app::Store;
 use messages::participation::{Departure, OwnLog, Standing, Status};
 use messages::sent::app::asks;
+use messages::sent::models::Role;
 use messages::t;
 use study::Setting;
 use study::wire::Session;
@@ -102,6 +103,7 @@ pub fn page(current: Current, status: Status, farewell: RwSignal<Departure>) -> 
             <p>{explanation}</p>
             {problem.filter(|_| standing != Standing::Unknown).map(|problem| view! { <p class="banner">{problem}</p> })}
             {(standing == Standing::Active).then(|| missing_permission(current, permissions))}
+            {(is_running && is_field).then(|| crate::models::offer(&[Role::Guard]))}
             <ul>{membership.sessions.iter().enumerate().filter(|_| is_running || standing == Standing::Over).map(|(place, own)| session(place, own, &personal_link)).collect_view()}</ul>
             <div class="actions">
                 {(is_running && is_field).then(|| action(if paused { t!("study_resume") } else { t!("study_pause") }, move || feedback.run(async move { ask(asks::PauseStudy { paused: !paused }).await?; current.changed().await })))}

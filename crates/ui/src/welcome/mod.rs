@@ -4,6 +4,7 @@ mod model;
 mod trial;
 
 use leptos::prelude::*;
+use messages::sent::models::Role;
 use messages::t;
 
 #[component]
@@ -16,8 +17,10 @@ pub fn WelcomePage() -> impl IntoView {
                 <p>{t!("welcome_honest")}</p>
             </section>
             <model::ChooseModel />
+            {crate::models::offer(&[Role::Rank, Role::Verify])}
             <trial::Trial />
             {crate::settings::sites(t!("welcome_sites"))}
+            {crate::models::offer(&[Role::Guard])}
             <crate::starter::Starter heading=t!("welcome_starter") />
             <footer>
                 <p>{t!("welcome_later")}</p>
