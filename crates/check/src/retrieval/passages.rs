@@ -12,7 +12,7 @@ use crate::text::{language, words};
 const MAX_SOURCES: usize = 5;
 const MAX_WORDS: usize = 600;
 /// The rest is left for a second opinion.
-const MAX_WORDS_A_SOURCE: usize = 500;
+const MAX_WORDS_A_SOURCE: usize = 550;
 /// A shorter sentence means little without the next.
 const STANDS_ALONE: usize = 8;
 /// Several times the longest encyclopedia article.

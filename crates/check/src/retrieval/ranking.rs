@@ -7,7 +7,7 @@ use crate::evidence;
 use crate::session::Session;
 use crate::text::words;
 
-/// How many sentences the cross-encoder reads. On the tuning claims these hold the deciding one 93% of the time.
+/// How many sentences the cross-encoder reads. On the tuning claims, ranked by words, these hold the deciding one 93% of the time.
 pub const SHORTLIST: usize = 32;
 /// A logistic fit of "is the deciding sentence" on the tuning claims: for the claim's terms in a sentence
 /// with its title, the same without the title, the title's terms in the claim, and the page's standing.

@@ -4,11 +4,19 @@ use serde::{Deserialize, Serialize};
 
 use super::passages::{Sentence, titled};
 use crate::evidence::Passage;
+use crate::profile::logit;
 use crate::session::Session;
 use crate::text::quotes::Quote;
 
-/// The best sentences that are each read alone.
-const READ_ALONE: usize = 5;
+/// This many of the best sentences are read, each alone and then together.
+const READ: usize = 3;
+/// A logistic fit on Fool Me Twice's tuning claims, for the verifier in `assets/models.json`: the intercept, and
+/// the weights of its log-odds of support and of contradiction.
+const SCORE: [f64; 3] = [0.3, 0.31, -0.23];
+/// From this score on, that fit was right on 19 of 20 tuning claims.
+const TAKES_A_SIDE: f64 = 1.5;
+/// A finding this strong may be shown by itself.
+const SURE: f64 = 0.9;
 /// From here up, a sentence bears on the claim.
 pub const BEARS: f64 = 0.5;
 
@@ -55,10 +63,10 @@ impl Finding {
 }
 
 impl Reading {
-    /// The strongest finding for the claim or against it, if one bears on it.
+    /// What best bears on that side of the claim: the most relevant sure finding, or else the strongest.
     pub fn best(&self, for_claim: bool) -> Option<&Finding> {
         let bearing = self.findings.iter().filter(|finding| finding.strength(for_claim) >= BEARS);
-        bearing.min_by(|a, b| b.strength(for_claim).total_cmp(&a.strength(for_claim)))
+        bearing.min_by(|a, b| b.strength(for_claim).min(SURE).total_cmp(&a.strength(for_claim).min(SURE)))
     }
 
     pub(crate) fn of_alone(&self, quote: &Quote) -> Option<&Finding> {
@@ -81,23 +89,29 @@ impl Reading {
         sides.iter().filter_map(|side| self.best(*side)).collect()
     }
 
+    /// A published verdict outranks what the verifier `read`.
     pub(crate) fn of(published: Vec<Finding>, read: Vec<Finding>) -> Self {
-        let findings = [published, read].concat();
-        let reading = Self { lean: Lean::None, findings };
-        let sure = |side| reading.best(side).is_some_and(|finding| finding.strength(side) >= 0.9);
-        let lean = match (sure(true), sure(false)) {
-            (true, true) => Lean::Mixed,
-            (true, false) => Lean::Supports,
-            (false, true) => Lean::Contradicts,
-            (false, false) => Lean::None,
+        let is_published = !published.is_empty();
+        let mut reading =
+            Self { lean: Lean::None, findings: if is_published { published } else { read.clone() } };
+        let sure = |side| reading.best(side).filter(|found| is_published || found.strength(side) >= SURE);
+        let source = |found: &Finding| found.quotes.first().and_then(|quote| quote.passage);
+        let score = reading.score();
+        reading.lean = match (sure(true), sure(false)) {
+            (Some(one), Some(other)) if source(one) != source(other) => Lean::Mixed,
+            (Some(_), None) if is_published || score >= TAKES_A_SIDE => Lean::Supports,
+            (None, Some(_)) if is_published || score <= -TAKES_A_SIDE => Lean::Contradicts,
+            _ => Lean::None,
         };
-        Self { lean, ..reading }
+        reading.findings.extend(read.into_iter().filter(|_| is_published));
+        reading
     }
 
-    /// Log-odds that the claim is true.
+    /// Log-odds that the claim is true, from the strongest finding on each side.
     pub fn score(&self) -> f64 {
-        let most = |side| self.findings.iter().map(|finding| finding.strength(side)).fold(0.01, f64::max);
-        crate::profile::logit(most(true).min(0.99)) - crate::profile::logit(most(false).min(0.99))
+        let most = |side| self.findings.iter().map(|finding| finding.strength(side)).fold(1e-4, f64::max);
+        let [supports, contradicts] = [true, false].map(|side| logit(most(side).min(0.9999)));
+        SCORE[0] + SCORE[1] * supports + SCORE[2] * contradicts
     }
 }
 
@@ -131,7 +145,7 @@ pub async fn read(
     passages: &[Passage],
     ranked: &[(Sentence, f64)],
 ) -> Option<Vec<Finding>> {
-    let alone = ranked.chunks(1).take(READ_ALONE);
-    let together = [2, 4].into_iter().filter_map(|count| ranked.get(..count));
-    verify(session, passages, &alone.chain(together).collect::<Vec<_>>()).await
+    let best = &ranked[..ranked.len().min(READ)];
+    let groups: Vec<_> = best.chunks(1).chain((best.len() > 1).then_some(best)).collect();
+    verify(session, passages, &groups).await
 }

@@ -128,6 +128,10 @@ async fn gather(session: &Session<'_>) -> Evidence {
             offered.insert(at, whole(&mut passages, neighbour.source.clone()));
         }
     }
+    // The best sentences come first, and a slow model pays for each of the rest.
+    if passages.iter().all(|passage| !passage.supplied) {
+        room = room * 2 / 3;
+    }
     offered.retain(|one| room.checked_sub(cost(&one.text)).inspect(|left| room = *left).is_some());
     sentences.extend(offered);
     sentences.sort_by_key(|sentence| sentence.passage);
