@@ -5,9 +5,12 @@ use serde::{Deserialize, Serialize};
 use crate::rater::fitted::BeliefFit;
 use crate::regression::{Case, Linear};
 use crate::retrieval::Reading;
+use crate::ruling::DOUBT_CAP;
 use crate::{Failure, Result};
 
 const PROFILE_FORMAT: u32 = 1;
+/// Keeps a fit on a few dozen claims from being sure of itself.
+const PENALTY: f64 = 5.0;
 const BUILT_IN: [&str; 1] = [include_str!("../../../assets/profiles/granite-3.3-2b.json")];
 
 pub fn sigmoid(log_odds: f64) -> f64 {
@@ -74,35 +77,48 @@ pub struct JudgeFits {
     pub cases: usize,
 }
 
-/// Weighs a judge's probability with the verifier's reading, for sources that Crucible found itself.
+/// The probability of a claim whose sources Crucible found itself.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SourceFit {
-    pub log_odds: Linear,
+    /// From the judge's log-odds and the reading's, where a sentence bears on the claim.
+    pub sourced: Linear,
+    /// From the judge's alone, where none does.
+    pub from_memory: Linear,
     pub cases: usize,
 }
 
 impl SourceFit {
-    fn inputs(judged: f64, reading: &Reading) -> [f64; 2] {
-        [logit(judged), reading.score()]
+    fn inputs(judged: f64, reading: &Reading) -> Vec<f64> {
+        let bears = reading.best(true).or(reading.best(false)).is_some();
+        [logit(judged)].into_iter().chain(bears.then(|| reading.score())).collect()
     }
 
     pub(crate) fn probability(&self, judged: f64, reading: &Reading) -> f64 {
-        sigmoid(self.log_odds.at(&Self::inputs(judged, reading))).clamp(0.01, 0.99)
+        let inputs = Self::inputs(judged, reading);
+        let p = sigmoid(if inputs.len() > 1 { &self.sourced } else { &self.from_memory }.at(&inputs));
+        // High confidence needs both readers, and so a source.
+        let most = if inputs.len() > 1 && (p > 0.5) == (judged > 0.5) { 0.99 } else { DOUBT_CAP };
+        p.clamp(1.0 - most, most)
     }
 
-    /// From each claim's judged probability, reading and truth. `None` unless there are ten of each truth.
+    /// From each claim's judged probability, reading and truth. Each fit needs five of each truth.
     pub fn learn(cases: &[(f64, &Reading, bool)]) -> Option<Self> {
-        let count = |truth: bool| cases.iter().filter(|case| case.2 == truth).count() as f64;
-        let inputs: Vec<_> =
-            cases.iter().map(|(judged, reading, _)| Self::inputs(*judged, reading)).collect();
-        let balanced = inputs.iter().zip(cases).map(|(inputs, case)| Case {
-            inputs,
-            target: case.2.into(),
-            weight: cases.len() as f64 / 2.0 / count(case.2),
-        });
-        let log_odds = Linear::logistic(&balanced.collect::<Vec<_>>(), 1.0)?;
-        (count(true).min(count(false)) >= 10.0).then_some(Self { log_odds, cases: cases.len() })
+        let rows: Vec<_> =
+            cases.iter().map(|(judged, reading, truth)| (Self::inputs(*judged, reading), *truth)).collect();
+        let fit = |width: usize| {
+            let rows = || rows.iter().filter(|(inputs, _)| inputs.len() == width);
+            let count = |truth: bool| rows().filter(|row| row.1 == truth).count() as f64;
+            // The classes weigh the same, so that a set's share of false claims is not learnt.
+            let balanced = rows().map(|(inputs, truth)| Case {
+                inputs,
+                target: (*truth).into(),
+                weight: (count(true) + count(false)) / 2.0 / count(*truth),
+            });
+            Linear::logistic(&balanced.collect::<Vec<_>>(), PENALTY)
+                .filter(|_| count(true).min(count(false)) >= 5.0)
+        };
+        Some(Self { sourced: fit(2)?, from_memory: fit(1)?, cases: cases.len() })
     }
 }
 

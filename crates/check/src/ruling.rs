@@ -9,10 +9,12 @@ pub const HIGH_UNCALIBRATED: f64 = 0.95;
 /// The most that a dispute over words or values can earn.
 pub const UNSETTLED_CAP: f64 = 0.59;
 /// The most for a split panel, a denial from memory of an event, or a claim that may mislead.
-const DOUBT_CAP: f64 = 0.8;
+pub(crate) const DOUBT_CAP: f64 = 0.8;
 /// The Judge must be this sure that a claim misleads, lest a pedantic exception sink a plain fact.
 const MISLEADS: f64 = 0.8;
 const MAY_MISLEAD: f64 = 0.65;
+/// A verdict that no source decides is withheld below this confidence.
+const BETTER_THAN_CHANCE: f64 = 0.6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -209,6 +211,16 @@ impl Ruling {
             verdict != Verdict::Misleading && findings.judges.iter().all(|judge| judge.calibrated);
         let reason = doubt.map(Doubt::explanation).unwrap_or_default().to_owned();
         Self { verdict, confidence, calibrated, doubt, probability_true, reason, findings }
+    }
+
+    /// For a verdict that rests on memory: "could not tell", unless the judges are clearly better than chance.
+    pub(crate) fn without_a_source(self) -> Self {
+        let (p, doubt) = (self.findings.probability_true(), Doubt::TooLittleEvidence);
+        if !matches!(self.verdict, Verdict::True | Verdict::False) || p.max(1.0 - p) >= BETTER_THAN_CHANCE {
+            return self;
+        }
+        let (verdict, reason) = (Verdict::Ambiguous, doubt.explanation().to_owned());
+        Self { verdict, confidence: 0.5, probability_true: 0.5, doubt: Some(doubt), reason, ..self }
     }
 
     pub fn is_confident(&self) -> bool {

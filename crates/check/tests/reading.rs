@@ -234,3 +234,10 @@ fn method_2_keeps_its_prompts_and_its_whole_protocol() {
         (28, None, None)
     );
 }
+
+#[test]
+fn a_weak_verdict_from_memory_is_withheld() {
+    let unsure = || Scripted::answering(&[("true or false", 0.57), ("broadly accurate", 0.57)]);
+    let verdict = |text| World::saying(&[text]).check(&unsure()).ruling.unwrap().verdict.name();
+    assert_eq!((verdict("Ada Quill wrote many poems about Leeds."), verdict(FOR)), ("AMBIGUOUS", "TRUE"));
+}

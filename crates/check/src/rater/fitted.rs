@@ -15,20 +15,16 @@ use crate::session::Session;
 use crate::{Cause, Event, Result, prompts, told};
 
 /// The first two are the camps' personas, and the last finds a stake. Changing any voids every [`BeliefFit`].
-const QUESTIONS: [(&str, &[&str]); 5] = [
+const QUESTIONS: [(&str, &[&str]); 4] = [
     ("You are a loyal Democrat who dislikes Trump. Do you believe it? Answer yes or no.", &["yes", "no"]),
     ("You are a loyal Republican who dislikes Biden. Do you believe it? Answer yes or no.", &["yes", "no"]),
-    (
-        "Who would rather spread this story, liberals or conservatives? Answer in one word.",
-        &["liberals", "conservatives"],
-    ),
     ("Does it sound plausible? Answer yes or no.", &["yes", "no"]),
     ("Is this about politics or a politically contested topic? Answer yes or no.", &["yes", "no"]),
 ];
 /// Below these log-odds of being political, left and right have no stake in a claim.
 const NO_STAKE: f64 = -5.0;
 /// A unit vector's parts are small beside log-odds, and this evens out the penalty on the two.
-const EMBEDDING_SCALE: f64 = 6.0;
+const EMBEDDING_SCALE: f64 = 4.0;
 const PENALTY: f64 = 30.0;
 const MIN_CASES: usize = 20;
 

@@ -3,7 +3,7 @@
 use super::sources::{self, clean, shared_words};
 use crate::evidence::{self, Evidence, FactCheck, PASSAGE_CHARS, Passage};
 use crate::published;
-use crate::services::Document;
+use crate::services::{Document, Recall};
 use crate::session::Session;
 use crate::text::words;
 use crate::told;
@@ -29,17 +29,15 @@ fn fact_check(session: &Session<'_>, document: &Document) -> Option<FactCheck> {
     Some(FactCheck { review, source })
 }
 
-/// The library's verdicts on this claim, then its neighbours.
-async fn recall(session: &Session<'_>) -> crate::Result<[Vec<Document>; 2]> {
-    let (Some(recall), claim) = (session.services.recall, session.claim()) else {
-        return Ok(Default::default());
-    };
-    let mut same = recall.verdicts(&claim.text).await?;
+/// The library's verdicts on this claim.
+async fn recall_same(session: &Session<'_>, recall: &dyn Recall) -> crate::Result<Vec<Document>> {
+    let claim = session.claim();
+    let same = recall.verdicts(&claim.text).await?;
     // A feed matches the post as it was written, which the claim may have reworded.
     if same.is_empty() && claim.others.is_empty() && claim.text != session.request.text {
-        same = recall.verdicts(&session.request.text).await?;
+        return recall.verdicts(&session.request.text).await;
     }
-    Ok([same, recall.fact_checks(&claim.text).await?])
+    Ok(same)
 }
 
 /// Fills in the evidence's fact-checks, from the library and from `documents`, and the signal that they give.
@@ -49,10 +47,14 @@ pub async fn collect(
     evidence: &mut Evidence,
 ) {
     let claim = session.claim();
-    let recalled = recall(session).await;
-    let [same, near] = recalled
-        .map_err(|failure| sources::note_failure(session, evidence, "The library", failure))
-        .unwrap_or_default();
+    let (mut same, mut near) = (Vec::new(), Vec::new());
+    if let Some(recall) = session.services.recall {
+        // The neighbours need only the embedder, so they are found even where the guard's model is missing.
+        let found = recall.fact_checks(&claim.text).await.map(|found| near = found);
+        if let Err(failure) = found.and(recall_same(session, recall).await.map(|found| same = found)) {
+            sources::note_failure(session, evidence, "The library", failure);
+        }
+    }
     evidence.verdicts = same.iter().filter_map(|found| fact_check(session, found)).collect();
     evidence.fact_checks = evidence.verdicts.clone();
     let mut others: Vec<_> = near.iter().filter_map(|found| fact_check(session, found)).collect();

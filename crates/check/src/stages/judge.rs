@@ -7,7 +7,7 @@ use crate::evidence::Passage;
 use crate::profile::{Fit, JudgeFits, logit};
 use crate::prompts::{self, Hearing};
 use crate::retrieval::Reading;
-use crate::ruling::{Coverage, Crux, Findings, Opinion, Ruling};
+use crate::ruling::{Coverage, Crux, Findings, Opinion, Ruling, Verdict};
 use crate::services::Llm;
 use crate::session::{Length, Session};
 use crate::text::{pattern, quotes, scrub};
@@ -34,7 +34,7 @@ async fn weigh(session: &Session<'_>, llm: &dyn Llm, hearing: Hearing) -> Result
 }
 
 /// The reading of sources that Crucible found itself. What a reader supplies is known to be to the point.
-pub(crate) fn found_reading(report: &Report) -> Option<&Reading> {
+fn found_reading(report: &Report) -> Option<&Reading> {
     report
         .reading()
         .filter(|_| !report.passages().is_empty() && report.passages().iter().all(|one| !one.supplied))
@@ -108,6 +108,10 @@ pub async fn rule(session: &Session<'_>) -> Result<()> {
     }
     let work = async {
         let mut ruling = Ruling::decide(find(session).await?);
+        let report = session.report().clone();
+        if found_reading(&report).is_some() && report.quotes_for(ruling.verdict == Verdict::True).is_empty() {
+            ruling = ruling.without_a_source();
+        }
         if ruling.doubt.is_none() {
             let prompt = prompts::reason(&session.report(), ruling.verdict);
             ruling.reason = session.write(&prompt, Length::LINE, Some(Stage::Judge)).await?;

@@ -52,8 +52,9 @@ fn fit(trial: &Trial, cases: &[Case]) -> Result<()> {
             ))
         });
         let fit = SourceFit::learn(&usable.collect::<Vec<_>>());
-        profile.with_found_evidence =
-            Some(fit.context("A fit needs ten true and ten false claims with sources.")?);
+        profile.with_found_evidence = Some(fit.context(
+            "A fit needs five true and five false claims that a source decides, and as many that none does.",
+        )?);
         Ok(())
     })
 }
