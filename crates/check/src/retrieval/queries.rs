@@ -41,7 +41,7 @@ fn query(terms: &str, language: &str) -> Query {
     Query { terms: terms.join(" "), language: language.into(), against: false }
 }
 
-/// The key terms, each name by itself, and the denial. A claim with no full name is searched by any of its terms.
+/// The key terms, each name by itself, and the denial. A claim with few names is searched by any of its terms.
 pub fn for_claim(claim: &str, language: &str) -> Vec<Query> {
     let (mut queries, denial): (Vec<_>, Vec<_>) =
         evidence::queries(claim, language).into_iter().partition(|query| !query.against);
@@ -49,7 +49,8 @@ pub fn for_claim(claim: &str, language: &str) -> Vec<Query> {
     queries.extend(names.iter().take(NAMES_SEARCHED).map(|name| query(name, language)));
     let terms: Vec<_> =
         claim.split_whitespace().map(bare).filter(|term| !is_common(term) && !term.contains('/')).collect();
-    if names.iter().all(|name| !name.contains(' ')) && terms.len() > 2 {
+    let has_few_names = names.len() < NAMES_SEARCHED || names.iter().all(|name| !name.contains(' '));
+    if has_few_names && terms.len() > 2 {
         queries.push(query(&terms[..terms.len().min(MAX_TERMS)].join(" OR "), language));
     }
     let mut seen = std::collections::HashSet::new();
