@@ -4,7 +4,9 @@ use crate::retrieval::Sentence;
 use crate::text::pattern;
 
 fn marks() -> &'static regex_lite::Regex {
-    pattern!(r"(?i) ?(?:\[(?:\d{1,3}[ ,;&]*)+\]|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)")
+    pattern!(
+        r"(?i) ?(?:\[(?:\d{1,3}[ ,;&]*)+\]|\(\d{1,2}(?:[,;] ?\d{1,2})*\)|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)"
+    )
 }
 
 fn in_mark<'s>(mark: &str, sentences: &'s [Sentence]) -> Vec<&'s Sentence> {
@@ -56,6 +58,7 @@ mod tests {
         let texts: Vec<_> = cited(text, &sentences).iter().map(|one| &one.text).collect();
         assert_eq!(texts, ["a", "b", "c"]);
         assert_eq!(for_reader(text, &sentences), "It rose [1]. It fell [2] [1], not in [1999].");
+        assert_eq!(for_reader("Hull (1, 3) in (1901).", &sentences), "Hull [1] [2] in (1901).");
         assert_eq!(for_model("It rose [1]."), "It rose.");
     }
 }

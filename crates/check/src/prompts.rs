@@ -251,9 +251,15 @@ pub fn reason(report: &Report, verdict: Verdict) -> String {
         Verdict::Misleading => "give the context that the claim leaves out",
         _ => "give the fact that decides it",
     };
-    let (start, language) = (before_the_judge(report, Hearing::AdvocateFirst), in_reader_language(report));
-    let deciding = best_evidence(report, verdict == Verdict::True).filter(|_| report.method > 2);
-    let deciding = deciding.map_or_else(String::new, |numbers| format!(", because of {numbers}"));
+    let language = in_reader_language(report);
+    // With a deciding sentence at hand, the debate's last word would only lead a small model astray.
+    let (start, deciding) =
+        match best_evidence(report, verdict == Verdict::True).filter(|_| report.method > 2) {
+            Some(numbers) => {
+                (case(report) + &numbered(report, "Further sources", true), format!(", because of {numbers}"))
+            }
+            None => (before_the_judge(report, Hearing::AdvocateFirst), String::new()),
+        };
     format!(
         "{start}You are the Judge and rule {}{deciding}. In one sentence of under 20 words, {task}.{language}",
         verdict.name()

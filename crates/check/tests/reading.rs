@@ -241,3 +241,10 @@ fn a_weak_verdict_from_memory_is_withheld() {
     let verdict = |text| World::saying(&[text]).check(&unsure()).ruling.unwrap().verdict.name();
     assert_eq!((verdict("Ada Quill wrote many poems about Leeds."), verdict(FOR)), ("AMBIGUOUS", "TRUE"));
 }
+
+#[test]
+fn a_reason_that_argues_against_its_verdict_gives_way_to_the_source() {
+    let reason = |said| World::saying(&[FOR]).check(&speaking("Judge and rule", said)).ruling.unwrap().reason;
+    assert_eq!(reason("She was born in Hull."), FOR);
+    assert_eq!(reason("A record says so (1)."), "A record says so [1].");
+}

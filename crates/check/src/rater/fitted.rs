@@ -93,6 +93,9 @@ pub struct BeliefFit {
     pub gap: Linear,
     /// The same from the embedding too, which says what the claim is about. It is used where there is one.
     pub gap_by_topic: Linear,
+    /// The embedder that it was fitted for.
+    #[serde(default)]
+    pub embedder: String,
     /// On claims that the fit had not seen.
     pub errors: Errors,
     pub cases: usize,
@@ -123,6 +126,7 @@ impl BeliefFit {
             level: fit(cases, answers, |[left, right]| logit((left + right) / 2.0))?,
             gap: fit(&political, answers, gap)?,
             gap_by_topic: fit(&political, Answers::with_embedding, gap)?,
+            embedder: String::new(),
             errors: Errors::NONE,
             cases: cases.len(),
         })
@@ -164,7 +168,8 @@ impl Rater for Fitted<'_, '_> {
         let llm = self.session.llm()?;
         let wording = setup.wording(cell);
         let embedding = self.session.embed(&[wording.into()]).await.and_then(|mut all| all.pop());
-        let answers = ask(llm, wording, embedding.unwrap_or_default()).await?;
+        let is_known = self.session.services.embedder.is_some_and(|own| own.model() == self.fit.embedder);
+        let answers = ask(llm, wording, embedding.filter(|_| is_known).unwrap_or_default()).await?;
         self.session.emit(Event::Spent(answers.usage));
         let (log_odds, stated) = ([answers.log_odds[0], answers.log_odds[1]], answers.stated);
         // A fit made on token probabilities does not carry over to stated ones, nor the other way round.

@@ -1,20 +1,23 @@
 //! What the sources say of the claim, by a verifier on the device. It is never a ruling.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::passages::{Sentence, titled};
 use crate::evidence::Passage;
+use crate::fitted::threshold;
 use crate::profile::logit;
 use crate::session::Session;
 use crate::text::quotes::Quote;
 
 /// This many of the best sentences are read, each alone and then together.
 const READ: usize = 3;
-/// A logistic fit on Fool Me Twice's tuning claims, for the verifier in `assets/models.json`: the intercept, and
-/// the weights of its log-odds of support and of contradiction.
-const SCORE: [f64; 3] = [0.3, 0.31, -0.23];
-/// From this score on, that fit was right on 19 of 20 tuning claims.
-const TAKES_A_SIDE: f64 = 1.5;
+/// A logistic fit for the verifier: the intercept, and the weights of its log-odds for and against the claim.
+static SCORE: LazyLock<[f64; 3]> =
+    LazyLock::new(|| ["intercept", "supports", "contradicts"].map(|name| threshold("verify", name)));
+/// The score from which a reading takes a side.
+static TAKES_A_SIDE: LazyLock<f64> = LazyLock::new(|| threshold("verify", "takes_a_side"));
 /// A finding this strong may be shown by itself.
 const SURE: f64 = 0.9;
 /// From here up, a sentence bears on the claim.
@@ -99,8 +102,8 @@ impl Reading {
         let score = reading.score();
         reading.lean = match (sure(true), sure(false)) {
             (Some(one), Some(other)) if source(one) != source(other) => Lean::Mixed,
-            (Some(_), None) if is_published || score >= TAKES_A_SIDE => Lean::Supports,
-            (None, Some(_)) if is_published || score <= -TAKES_A_SIDE => Lean::Contradicts,
+            (Some(_), None) if is_published || score >= *TAKES_A_SIDE => Lean::Supports,
+            (None, Some(_)) if is_published || score <= -*TAKES_A_SIDE => Lean::Contradicts,
             _ => Lean::None,
         };
         reading.findings.extend(read.into_iter().filter(|_| is_published));

@@ -9,9 +9,9 @@ use crate::prompts::{self, Hearing};
 use crate::retrieval::Reading;
 use crate::ruling::{Coverage, Crux, Findings, Opinion, Ruling, Verdict};
 use crate::services::Llm;
-use crate::session::{Length, Session};
-use crate::text::{pattern, quotes, scrub};
-use crate::{Cause, Depth, Event, Report, Result, Stage, citations, told};
+use crate::session::Session;
+use crate::text::{pattern, scrub};
+use crate::{Depth, Event, Report, Result, Stage};
 
 /// Calling real news false is worse than withholding a verdict, so a doubt is enough.
 const MAY_BE_NEWS: f64 = 0.3;
@@ -113,24 +113,7 @@ pub async fn rule(session: &Session<'_>) -> Result<()> {
             ruling = ruling.without_a_source();
         }
         if ruling.doubt.is_none() {
-            let prompt = prompts::reason(&session.report(), ruling.verdict);
-            ruling.reason = session.write(&prompt, Length::LINE, Some(Stage::Judge)).await?;
-            // A debater may balk at an absurd side, but a Judge who will not give a reason has not ruled.
-            if pattern!(
-                r"(?i)^\W*(as an ai\b|i(['’]m| am) (sorry|unable)|sorry\b|i (can['’]t|cannot|won['’]t)\b)"
-            )
-            .is_match(&ruling.reason)
-            {
-                return Err(told!("told_refused_to_rule").fail(Cause::Refused));
-            }
-            if !session.is_method_2() {
-                ruling.reason = citations::for_reader(&ruling.reason, session.report().sentences());
-            }
-            let quoted =
-                quotes::verify(&ruling.reason, session.claim().in_english(), session.report().passages());
-            if quoted.iter().any(|quote| quote.passage.is_none()) {
-                session.notice(told!("told_the_judges_reason_quotes_words"));
-            }
+            ruling.reason = super::reason::write(session, ruling.verdict).await?;
         }
         session.emit(Event::Ruling(ruling));
         Ok(())

@@ -6,5 +6,6 @@ pub mod debate;
 pub mod evidence;
 pub mod insight;
 pub mod judge;
+mod reason;
 pub mod reframing;
 pub mod setup;

@@ -147,6 +147,9 @@ pub async fn measure(trial: &Trial) -> Result<Value> {
             profile.camps = fit(&cases.iter().collect::<Vec<_>>()).or(profile.camps);
         }
         profile.beliefs = learnt.map(|(fit, _)| fit).or(profile.beliefs.take());
+        if let (Some(fit), Some(embedder)) = (&mut profile.beliefs, trial.toolkit.services().embedder) {
+            fit.embedder = embedder.model().into();
+        }
         Ok(())
     })?;
     let usual =

@@ -1,0 +1,45 @@
+//! The one sentence that goes with a verdict.
+
+use crate::retrieval::reading::BEARS;
+use crate::ruling::Verdict;
+use crate::session::{Length, Session};
+use crate::text::{language, pattern, quotes, words};
+use crate::{Cause, Result, Stage, citations, prompts, told};
+
+pub async fn write(session: &Session<'_>, verdict: Verdict) -> Result<String> {
+    let prompt = prompts::reason(&session.report(), verdict);
+    let mut reason = session.write(&prompt, Length::LINE, Some(Stage::Judge)).await?;
+    // A debater may balk at an absurd side, but a Judge who will not give a reason has not ruled.
+    if pattern!(r"(?i)^\W*(as an ai\b|i(['’]m| am) (sorry|unable)|sorry\b|i (can['’]t|cannot|won['’]t)\b)")
+        .is_match(&reason)
+    {
+        return Err(told!("told_refused_to_rule").fail(Cause::Refused));
+    }
+    if !session.is_method_2() {
+        let for_reader = citations::for_reader(&reason, session.report().sentences());
+        reason = replacement(session, verdict, &citations::for_model(&reason)).await.unwrap_or(for_reader);
+    }
+    let quoted = quotes::verify(&reason, session.claim().in_english(), session.report().passages());
+    if quoted.iter().any(|quote| quote.passage.is_none()) {
+        session.notice(told!("told_the_judges_reason_quotes_words"));
+    }
+    Ok(reason)
+}
+
+/// A small model may argue against its own verdict, or misstate its source. The source then speaks for itself.
+async fn replacement(session: &Session<'_>, verdict: Verdict, reason: &str) -> Option<String> {
+    let (report, is_true) = (session.report().clone(), verdict == Verdict::True);
+    let is_readable = language::foreign_name(&report.request.options.language).is_none();
+    report.reading().filter(|_| is_readable && verdict != Verdict::Misleading)?;
+    let deciding = report.quotes_for(is_true);
+    let source = deciding.iter().map(|quote| quote.text.as_str()).collect::<Vec<_>>().join(" ");
+    let mut pairs = vec![(reason.to_owned(), session.claim().in_english().to_owned())];
+    pairs.extend((!source.is_empty()).then(|| (source.clone(), reason.to_owned())));
+    let found = session.verify(&pairs).await?;
+    let turns_around = if is_true { found[0].contradicts } else { found[0].entails } >= BEARS;
+    let misstates = found.get(1).is_some_and(|found| found.contradicts >= BEARS);
+    (turns_around || misstates).then(|| match source.is_empty() {
+        true => session.keep(told!("told_reason_withheld")),
+        false => words::under_words(&source, Length::LINE.words),
+    })
+}
