@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::rater::fitted::BeliefFit;
 use crate::regression::{Case, Linear};
 use crate::retrieval::Reading;
-use crate::ruling::DOUBT_CAP;
+use crate::ruling::{DOUBT_CAP, HIGH};
 use crate::{Failure, Result};
 
 const PROFILE_FORMAT: u32 = 1;
@@ -97,6 +97,10 @@ impl SourceFit {
     pub(crate) fn probability(&self, judged: f64, reading: &Reading) -> f64 {
         let inputs = Self::inputs(judged, reading);
         let p = sigmoid(if inputs.len() > 1 { &self.sourced } else { &self.from_memory }.at(&inputs));
+        // A source that only reports a hoax can read as its support, so a sure judge's "false" is not overruled.
+        if p > 0.5 && judged <= 1.0 - HIGH {
+            return 0.5;
+        }
         // High confidence needs both readers, and so a source.
         let most = if inputs.len() > 1 && (p > 0.5) == (judged > 0.5) { 0.99 } else { DOUBT_CAP };
         p.clamp(1.0 - most, most)
@@ -229,6 +233,7 @@ impl Profile {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::retrieval::Finding;
 
     #[test]
     fn the_default_model_is_known_by_its_usual_names() {
@@ -237,6 +242,17 @@ mod tests {
         }
         assert_eq!(Profile::find("granite3.3:8b", &[]), None);
         assert_eq!(Profile::find("gpt-5-mini", &[Profile::new("gpt-5")]), None);
+    }
+
+    #[test]
+    fn the_reading_alone_is_never_confident_and_never_makes_true_what_the_judge_is_sure_is_false() {
+        let fit =
+            Profile::find("granite3.3:2b", &[]).and_then(|profile| profile.with_found_evidence).unwrap();
+        let finding = Finding { quotes: Vec::new(), supports: 0.999, contradicts: 1e-4, relevance: 0.0 };
+        let supported = Reading::of(Vec::new(), vec![finding]);
+        assert!(fit.probability(0.9, &supported) >= HIGH);
+        assert_eq!([0.4, 0.1].map(|judged| fit.probability(judged, &supported)), [DOUBT_CAP, 0.5]);
+        assert!(fit.probability(0.99, &Reading::default()) < HIGH);
     }
 
     #[test]
