@@ -12,8 +12,8 @@ use crate::{Report, Result, Weights};
 
 /// How much more a camp believes a speaker of its own side than one of the other: low, typical and high.
 const SPEAKER: [f64; 3] = [0.02, 0.04, 0.08];
-/// The share of the way to the expert signal that a camp goes.
-const UPTAKE: [f64; 3] = [0.13, 0.37, 0.62];
+/// The share of the way to the expert signal that a camp goes: from a bare label's effect to a written fact-check's.
+const UPTAKE: [f64; 3] = [0.15, 0.3, 0.55];
 /// The standard deviation of a camp's rating over rewordings of one claim.
 const WOBBLE: f64 = 0.015;
 /// One rewording says little, so the typical wobble counts as this many.
