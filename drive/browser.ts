@@ -217,10 +217,8 @@ export class Driver {
   }
 
   async configure(changes: object): Promise<void> {
-    await this.ask({
-      kind: "save_settings",
-      settings: { ...(await this.ask<object>({ kind: "settings" })), ...changes },
-    });
+    const before = await this.ask<object>({ kind: "all_settings" });
+    await this.ask({ kind: "change_settings", before, after: { ...before, ...changes } });
   }
 
   /** Turns a site on or off. The copy must hold its permission already. */

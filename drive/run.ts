@@ -62,7 +62,7 @@ async function unattended(driver: Driver, feed: Page): Promise<void> {
   const card = await finishedCheck(driver);
   if (card.failed) throw new Error(card.lead);
   await until("the badge", async () =>
-    (await driver.badges(feed)).some((badge) => badge.text.includes(card.badge.label)),
+    (await driver.badges(feed)).some((badge) => badge.text.includes(card.badge.word)),
   );
   mkdirSync(SHOTS, { recursive: true });
   await photograph(feed, "feed");

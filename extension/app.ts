@@ -27,6 +27,10 @@ const crucibleHost = {
   hasBuiltIn: () => "LanguageModel" in globalThis,
   isPermitted: async (origins: string[]) => origins.length === 0 || chrome.permissions.contains({ origins }),
 
+  isPrivateWindow: async () => (await chrome.windows.getCurrent()).incognito,
+  shortcut: async () =>
+    (await chrome.commands.getAll()).find(({ name }) => name === "check-selection")?.shortcut ?? "",
+
   openTab,
   inspectTab,
 

@@ -67,10 +67,11 @@ export function listen(askEngine: AskEngine): void {
   };
 
   async function checkSelection(
-    tabId: number | undefined,
+    tab: chrome.tabs.Tab | undefined,
     frameId: number,
     fallbackText: string,
   ): Promise<void> {
+    const tabId = tab?.id;
     try {
       if (tabId === undefined) throw new Error("no tab");
       await chrome.scripting.executeScript({ target: { tabId, frameIds: [frameId] }, files: ["content.js"] });
@@ -79,15 +80,22 @@ export function listen(askEngine: AskEngine): void {
       });
     } catch {
       // The PDF viewer and the browser's own pages take no script, so the check opens in a tab.
-      const id = await askAsApp({ kind: "start", text: fallbackText }).catch(() => undefined);
-      await openApp(id ? `report/${id}` : `check/${encodeURIComponent(fallbackText)}`);
+      const started = askAsApp({ kind: tab?.incognito ? "start_privately" : "start", text: fallbackText });
+      // A route goes into the browser's history, which a private window's text must not.
+      const typed = tab?.incognito ? "" : encodeURIComponent(fallbackText);
+      await openApp(
+        await started.then(
+          (id) => `report/${id}`,
+          () => `check/${typed}`,
+        ),
+      );
     }
   }
 
   const onMenu = (info: chrome.contextMenus.OnClickData, tab?: chrome.tabs.Tab) =>
-    checkSelection(tab?.id, info.frameId ?? 0, info.selectionText ?? "");
+    checkSelection(tab, info.frameId ?? 0, info.selectionText ?? "");
   chrome.contextMenus.onClicked.addListener(onMenu);
-  chrome.commands.onCommand.addListener((_, tab) => checkSelection(tab?.id, 0, ""));
+  chrome.commands.onCommand.addListener((_, tab) => checkSelection(tab, 0, ""));
   // No browser lets a program click a context menu, so `cargo xtask run --headless` calls this.
   Object.assign(globalThis, { onMenu });
 
@@ -107,6 +115,11 @@ export function listen(askEngine: AskEngine): void {
   chrome.runtime.onInstalled.addListener(start);
   chrome.runtime.onInstalled.addListener(({ reason }) => reason === "install" && openApp("welcome"));
   chrome.runtime.onStartup.addListener(start);
+  chrome.windows.onRemoved.addListener(async () => {
+    const windows = await chrome.windows.getAll();
+    if (windows.length > 0 && !windows.some(({ incognito }) => incognito))
+      await askAsApp({ kind: "forget_private" });
+  });
   chrome.permissions.onRemoved.addListener(syncSites);
 
   chrome.runtime.onMessage.addListener((message: ToBackground, sender, respond) => {

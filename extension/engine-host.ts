@@ -4,7 +4,7 @@ import type { AskEngine } from "./background";
 import { askBuiltIn } from "./built-in-model";
 import { openDevice } from "./device";
 import { packagedText, t } from "./text";
-import init, { __wbg_reset_state, Engine, installText } from "./wasm/engine.js";
+import type { Engine } from "./wasm/engine.js";
 
 type Platform = {
   openApp(route: string): unknown;
@@ -19,14 +19,22 @@ const TRAPS = { most: 3, withinMs: 600_000 };
 export function hostEngine(platform: Platform): AskEngine {
   let engine: Promise<Engine> | undefined;
   let traps: number[] = [];
+  let wasm: typeof import("./wasm/engine.js") | undefined;
+  let copy = 0;
   const waiting = new Set<(error: Error) => void>();
 
   async function open(): Promise<Engine> {
     try {
-      const [text, device] = await Promise.all([packagedText(platform.locale()), openDevice(), init()]);
-      installText(...text);
+      const own: NonNullable<typeof wasm> = await import(chrome.runtime.getURL(`wasm/engine.js?${copy}`));
+      const [text, device] = await Promise.all([
+        packagedText(platform.locale()),
+        openDevice(),
+        own.default(),
+      ]);
+      wasm = own;
+      own.installText(...text);
       const host = { ...platform, device, askBuiltIn, language: () => navigator.language };
-      return await Engine.open(host, traps.length < TRAPS.most);
+      return await own.Engine.open(host, traps.length < TRAPS.most);
     } catch (error) {
       // The next request tries again.
       engine = undefined;
@@ -38,7 +46,13 @@ export function hostEngine(platform: Platform): AskEngine {
   function restartAfter(error: unknown): void {
     if (!(error instanceof Error && error.stack?.includes("wasm-function"))) return;
     traps = [...traps.filter((at) => performance.now() - at < TRAPS.withinMs), performance.now()];
-    __wbg_reset_state();
+    try {
+      // This cuts off the old instance's timers and callbacks.
+      wasm?.__wbg_reset_state();
+    } catch {
+      // It then makes a new instance at once, which Chrome refuses for a module over 8 MB.
+      copy += 1;
+    }
     platform.setBusy(false);
     engine = traps.length <= TRAPS.most ? open() : undefined;
     for (const reject of waiting) reject(new Error(t("common_restarted")));

@@ -2,7 +2,7 @@
 
 export type PageReplies = { start: "card" | "question", watch: "card", act: "card", anchors: "anchors", mark: "mark", entry: "entry", open_entry: "done", seen: "done", opened: "done", observe: "done" };
 
-export type Exchanges = { "start": { request: { kind: "start", text: string }, reply: string }, "refresh_subscriptions": { request: { kind: "refresh_subscriptions" }, reply: null }, "study_signals": { request: { kind: "study_signals" }, reply: Signals | null }, "sync_study": { request: { kind: "sync_study", at_once: boolean }, reply: null } };
+export type Exchanges = { "start": { request: { kind: "start", text: string }, reply: string }, "start_privately": { request: { kind: "start_privately", text: string }, reply: string }, "forget_private": { request: { kind: "forget_private" }, reply: null }, "refresh_subscriptions": { request: { kind: "refresh_subscriptions" }, reply: null }, "study_signals": { request: { kind: "study_signals" }, reply: Signals | null }, "sync_study": { request: { kind: "sync_study", at_once: boolean }, reply: null } };
 
 export type Signals = { badge: string, title: string, uninstall_url: string,
 /**
@@ -92,7 +92,11 @@ shape: [string, string], claim: string,
 /**
  * Small print: how many of the claims were checked, or by whom and when.
  */
-coverage: string | null, };
+coverage: string | null,
+/**
+ * All that is drawn of `label` is `word`, a meter of `cri`, and `figure`.
+ */
+word: string, cri: number | null, figure: string, };
 
 export type Citation = { text: string, credit: string,
 /**
@@ -116,6 +120,40 @@ note: string | null, };
 
 export type Button = { label: string, action: Action, primary: boolean, };
 
+export type Quoted = {
+/**
+ * What leads up to it, where the card's lead does not.
+ */
+heading: string | null, citation: Citation, };
+
+export type Sides = { line: string, names: [string, string],
+/**
+ * Before the evidence and after it: a title, each side's belief from 0 to 1, and the same in words.
+ */
+rows: [[string, [number, number], string], [string, [number, number], string]],
+/**
+ * What the CRI is, with its interval.
+ */
+index: string,
+/**
+ * Where the numbers come from. It must stand with them.
+ */
+origin: string,
+/**
+ * The breakdown by framing: a title, and what was found.
+ */
+framings: Array<[string, string]>, };
+
+export type Progress = {
+/**
+ * Empty while it is the card's lead.
+ */
+stage: string,
+/**
+ * Milliseconds since 1970.
+ */
+began: number, expected_seconds: number, };
+
 export type Card = { id: string, revision: number, running: boolean, failed: boolean, badge: BadgeView,
 /**
  * The one sentence for a hurried reader: why, or what is going on, or what went wrong.
@@ -128,4 +166,8 @@ caveat: string, claim: string, translation: string | null, sections: Array<Secti
 /**
  * The selection's other claims, and a similar earlier check.
  */
-related: Array<Button>, };
+related: Array<Button>,
+/**
+ * The sentence that decides it, then any that says otherwise.
+ */
+quotes: Array<Quoted>, sides: Sides | null, progress: Progress | null, };

@@ -54,7 +54,7 @@ describe("accessibility", () => {
   const world = new World({ prepare: openShadowRoots });
 
   test("every page passes axe, has one heading, and fits a narrow window", async () => {
-    await world.driver.configure({ log: true });
+    await world.driver.configure({ log: true, whole_protocol: true });
     const text = JSON.stringify({ claim: BLEACH, rating: "False", url: "https://facts.example/1" });
     await world.driver.ask({ kind: "import", name: "library.jsonl", text });
     const page = await world.report(EARTH);
@@ -99,6 +99,7 @@ describe("accessibility", () => {
       world.model.script = () => undefined;
       await world.driver.click(page, "Retry from there");
       await world.card(page, "True · CRI");
+      await world.debate(page, "JUDGE");
       await assertAccessible(page, OURS);
       await world.driver.ask({ kind: "clear", store: "checks" });
     }
@@ -160,13 +161,14 @@ describe("accessibility", () => {
   test("reduced motion hides growing text, and forced colours keep the marks", async () => {
     const release = holdAt(world.model, "You are the Advocate");
     const page = await world.check(post(1, EARTH), "#post1");
-    await world.card(page, "ADVOCATE");
+    await world.debate(page, "ADVOCATE");
     const isGrowing = () => page.$eval(">>> .live p", (text) => text.checkVisibility());
     assert.equal(await isGrowing(), true);
     await emulate(page, "prefers-reduced-motion", "reduce");
     assert.equal(await isGrowing(), false);
     release();
 
+    await world.driver.configure({ whole_protocol: true });
     const report = await world.report(EARTH);
     await emulate(report, "forced-colors", "active");
     const paint = (selector: string, property: string) =>

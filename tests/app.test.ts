@@ -74,6 +74,9 @@ describe("the extension's pages", () => {
       (await world.exported("checks")).map((record) => record.report.claim.text),
       [EARTH],
     );
+    await press(popup, "Undo");
+    await shows(popup, "Drinking bleach", "#history");
+    assert.equal((await world.exported("checks")).length, 2);
   });
 
   test("the log is off until it is turned on, and holds no text", async () => {
@@ -145,7 +148,8 @@ describe("the extension's pages", () => {
     await shows(settings, "Saved.");
 
     const report = await world.report("Cycle lanes make streets safer.");
-    await shows(report, /Cyclists and drivers.+not measured/s, "#camps");
+    await press(report, "How this was worked out");
+    await shows(report, /Cyclists and drivers.+not measured/s, "#workings");
     assert.ok(world.model.asked("You are a cycling activist") > 0);
     await press(report, "Change the claim");
     await fill(report, "Camps", "climate");
@@ -159,8 +163,9 @@ describe("the extension's pages", () => {
     await shows(report, "not reviewed by a person");
     await press(report, "Change the claim");
     await fill(report, "An expert's probability that it is true", "0.2");
+    await press(report, "How this was worked out");
     await press(report, "Use this signal");
-    await shows(report, /expert signal, 20%.+an expert's entry/s, "#camps");
+    await shows(report, /expert signal, 20%.+an expert's entry/s, "#workings");
     await press(report, "More framings");
     await press(report, "Ask the camps");
     await shows(report, /Tax cuts always raise revenue.+Simulated reason/s, "#deeper");

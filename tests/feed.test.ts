@@ -42,7 +42,7 @@ describe("in a feed", () => {
     const page = await world.feed(texts.map((text, at) => post(at, text)).join(""), LIBRARY);
     const badge = await world.badge(
       page,
-      /Rated false · Example Checks, 2024-05-01\s+Checked claim: “Drinking bleach/,
+      /Rated false\s+Example Checks, 2024-05-01\s+Checked claim: “Drinking bleach/,
     );
     assert.deepEqual([badge.classes, badge.after], ["badge red", texts[0]]);
     const links = async () =>
@@ -65,7 +65,7 @@ describe("in a feed", () => {
     await world.driver.click(page, "Rated false");
     assert.match((await world.card(page, "Pants on Fire")).html, /href="https:\/\/checks.example\/1"/);
     await world.driver.click(page, "Get its CRI");
-    await world.badge(page, /False · CRI.+Your AI check/);
+    await world.badge(page, /False · CRI.+Your AI check/s);
     const [{ report }] = await world.exported("checks");
     assert.deepEqual([report.robustness.d, report.robustness.d_source], [0.05, "expert"]);
     assert.equal((await world.driver.badges(page)).length, 1);
@@ -76,7 +76,7 @@ describe("in a feed", () => {
       post(1, "The Moon is made of cheese.") + post(2, "Unemployment is at 4%."),
       LIBRARY,
     );
-    for (const label of ["Rated “Labeled satire”", /Out of date.+2020-01-01/])
+    for (const label of ["Rated “Labeled satire”", /Out of date.+2020-01-01/s])
       assert.equal((await world.badge(page, label)).classes, "badge grey");
   });
 
@@ -93,7 +93,7 @@ describe("in a feed", () => {
       [["badge green hollow", texts[1]]],
     );
     await world.driver.click(page, "True · CRI");
-    await world.card(page, /ADVOCATE.+Full report/s);
+    await world.debate(page, /ADVOCATE.+Full report/s);
 
     await world.driver.ask({ kind: "clear", store: "checks" });
     await page.evaluate(() => dispatchEvent(new Event("focus")));

@@ -9,6 +9,7 @@ describe("in Firefox", () => {
   const world = new World({ kind: "firefox" });
 
   test("a selection becomes a badge, though the endpoint refuses extensions and is silent for 60 s", async () => {
+    await world.driver.configure({ whole_protocol: true });
     const release = holdAt(world.model, "You are the Destructor");
     const strict = { "content-security-policy": "default-src 'none'" };
     const page = await world.check(post(1, "The Earth orbits the Sun."), "#post1", strict);
@@ -28,6 +29,6 @@ describe("in Firefox", () => {
 
     const [{ id, report }] = await world.exported("checks");
     assert.ok(report.setup.likeness.speakers > 0.5, "the embedder ran");
-    await shows(await world.driver.openOwn(`popup.html#/report/${id}`), "Does it hold across camps?");
+    await shows(await world.driver.openOwn(`popup.html#/report/${id}`), "How the two sides see it");
   });
 });

@@ -20,13 +20,14 @@ describe("in a Spanish browser", () => {
     await world.card(page, /Se detuvo en «.+no aceptó la clave/);
     world.model.script = () => undefined;
     await world.driver.click(page, "Reintentar desde ahí");
-    await world.badge(page, /Verdadero · CRI.+ambos bandos lo creen.+sin fuente comprobada/s);
-    await world.card(page, /Editar.+DEFENSOR.+Informe completo/s);
+    assert.match((await world.badge(page, /^Verdadero · CRI \d\.\d\d$/)).html, /sin fuente comprobada/);
+    await world.driver.click(page, "El debate");
+    await world.card(page, /memoria del modelo.+DOS BANDOS.+Editar.+DEFENSOR.+Informe completo/s);
 
     const [{ id, report }] = await world.exported("checks");
     assert.equal(report.ruling.verdict, "TRUE");
     const app = await world.driver.openOwn(`app.html#/report/${id}`);
-    await shows(app, /¿Se sostiene entre bandos\?.+No divide a estos bandos/s);
+    await shows(app, /Cómo lo ven los dos bandos.+«Izquierda».+Antes de las pruebas.+índice de robustez/s);
     assert.equal(await app.$eval("html", (html) => html.lang), "es");
     await assertReflows(app);
     await app.goto(`${world.driver.base}app.html#/welcome`);

@@ -5,7 +5,7 @@ import { describe, test } from "node:test";
 import { until } from "../drive/browser";
 import { post, serve } from "../drive/site";
 import { holdAt } from "./support/servers";
-import { shows, World } from "./support/world";
+import { press, shows, World } from "./support/world";
 
 const EARTH = "The Earth orbits the Sun.";
 const FEED = post(1, EARTH) + post(2, "Drinking bleach cures influenza.");
@@ -14,14 +14,19 @@ describe("in a page", () => {
   const world = new World();
 
   test("a selection becomes a live card, a badge, and a report in the popup", async () => {
+    await world.driver.configure({ whole_protocol: true });
     const release = holdAt(world.model, "You are the Destructor");
     const page = await world.check(FEED, "#post1");
-    await world.card(page, /ADVOCATE\s+That much is well known\.\s+DESTRUCTOR/);
+    assert.doesNotMatch((await world.card(page, /Destructor….+\d s so far.+Cancel/s)).text, /ADVOCATE/);
+    await world.debate(page, /ADVOCATE\s+That much is well known\.\s+DESTRUCTOR/);
     await world.badge(page, "Checking");
     release();
 
-    const card = await world.card(page, /True · CRI \d\.\d\d · both camps believe it/);
-    assert.match(card.text, /AI check with simulated camps/);
+    const card = await world.card(page, /^×\s+True · CRI \d\.\d\d\s+That much is well known/);
+    assert.match(
+      card.text,
+      /AI check.+TWO SIDES.+does not divide.+Claim Robustness Index.+AI model played both sides/s,
+    );
     assert.match(card.text, /ADVOCATE'S CRUX.+DESTRUCTOR'S CRUX.+JUDGE.+SIMULATED CAMPS/s);
     const badge = await world.badge(page, "True · CRI");
     assert.deepEqual([badge.classes, badge.after], ["badge green hollow", EARTH]);
@@ -32,11 +37,12 @@ describe("in a page", () => {
     await world.card(page, "Full report");
 
     const popup = await world.driver.popup();
-    await shows(popup, EARTH, "#on-page");
+    await shows(popup, /Earth orbits.+True · CRI.+Said by a speaker from “Left”\s+CRI/s, "#on-page");
     await popup.click("#on-page a");
+    await press(popup, "How this was worked out");
     await shows(
       popup,
-      /The debate.+Agreement.+Expert alignment.+Updating.+Stability.+How the number is made/s,
+      /two sides.+The debate.+Sources.+Agreement.+Expert alignment.+Updating.+Stability.+How the number is made/s,
     );
     assert.equal(await popup.$$eval(".chart .after, .chart .settled", (marks) => marks.length), 14);
     await popup.close();
@@ -94,7 +100,8 @@ describe("in a page", () => {
     const markup = "<img src=x onerror=alert(1)><b>bold</b>";
     world.model.script = () => `It is ${markup} and more.`;
     const page = await world.check(post(1, `Tags like ${markup.replaceAll("<", "&lt;")} are old.`), "#post1");
-    const card = await world.card(page, "True · CRI");
+    await world.card(page, "True · CRI");
+    const card = await world.debate(page, "ADVOCATE");
     assert.ok(card.text.includes(`Tags like ${markup}`) && card.text.includes(`It is ${markup}`));
     assert.doesNotMatch(card.html, /<img|<b>/);
 
@@ -179,7 +186,7 @@ describe("in a page", () => {
     await world.badge(page, /True.+1 of 2 claims checked\s+Checked only: “The Earth orbits the Sun.”/s);
     await world.card(page, "picture or video was not checked");
     await world.driver.click(page, "Also claimed");
-    await world.badge(page, /False.+2 of 2 claims checked/);
+    await world.badge(page, /False.+2 of 2 claims checked/s);
   });
 
   test("sources show without a model, and with one a verified quote links to its passage", async () => {
@@ -198,12 +205,12 @@ describe("in a page", () => {
 
       await world.driver.configure({ endpoint });
       world.model.script = (prompt) =>
-        prompt.includes("You are the Advocate") ? 'It says "orbits the Sun once every year".' : undefined;
+        prompt.includes("You are the Advocate") ? "It says so [1]." : undefined;
       await world.driver.click(page, "Check it with the model");
       assert.equal((await world.badge(page, "True · CRI")).classes, "badge green");
       assert.match(
-        (await world.card(page, "Quote verified")).html,
-        /href="https:\/\/wiki.example\/Orbit#:~:text=orbits%20the%20Sun/,
+        (await world.debate(page, "Quote verified")).html,
+        /href="https:\/\/wiki.example\/Orbit#:~:text=Astronomers%20agree/,
       );
     } finally {
       wiki.close();

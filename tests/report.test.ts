@@ -22,6 +22,8 @@ describe("a report", () => {
     await standIn(await engineOf(world.driver), ({ host }) =>
       host === "news.example.org" ? article : wikipedia(),
     );
+    world.model.script = (prompt) =>
+      prompt.includes("You are the Advocate") ? "It says so [1]." : undefined;
     const report = await world.report(EARTH);
     const copied = async (label: string) => {
       await press(report, label);
@@ -47,16 +49,13 @@ describe("a report", () => {
       (theme as HTMLElement).innerText,
       getComputedStyle(theme).color,
     ]);
-    assert.match(
-      printed[0] ?? "",
-      /True · CRI.+https:\/\/en.wikipedia.org.+across camps.+Checked by Crucible/s,
-    );
+    assert.match(printed[0] ?? "", /True · CRI.+two sides.+https:\/\/en.wikipedia.org.+Checked by Crucible/s);
     assert.doesNotMatch(printed[0] ?? "", /Settings|Copy|Test yourself/);
     assert.deepEqual([printed[1], await report.title()], ["rgb(29, 30, 33)", `${EARTH} · Crucible`]);
     await report.emulateMediaType("screen");
 
     await press(report, "Is this verdict wrong?");
-    await fill(report, "A source", "https://news.example.org/orbits");
+    await fill(report, "A source", "news.example.org/orbits");
     await press(report, "Check again with it");
     await shows(report, new RegExp(`${CORRECTION}.+news.example.org`, "s"), "#sources");
   });

@@ -66,7 +66,7 @@ describe("a shared library", () => {
     await press(library, "Subscribe");
     await shows(library, /1 added.+You have no account there/s);
     const feed = await second.feed(post(1, REWORDED), []);
-    assert.match((await second.badge(feed, /True · CRI.+shared by Example Checks/)).classes, /green/);
+    assert.match((await second.badge(feed, /True · CRI.+shared by Example Checks/s)).classes, /green/);
     await driver.click(feed, "True · CRI");
     await second.card(feed, "Rate or appeal");
     assert.deepEqual(heard, ["GET /api/v1/library?since="], "reading tells the server nothing");
@@ -103,7 +103,7 @@ describe("a shared library", () => {
     await feed.bringToFront();
     const corrected = await second.badge(
       feed,
-      /False · CRI.+Reviewed by Example Checks.+corrected from “True”/,
+      /False · CRI.+Reviewed by Example Checks.+corrected from “True”/s,
     );
     assert.equal(corrected.classes, "badge red");
     assert.equal(await driver.card(feed), undefined, "the old verdict's card is closed");

@@ -44,6 +44,34 @@ describe("the welcome page", () => {
     await shows(page, /On this computer\s+✓ In use/);
   });
 
+  test("one click leads to a source, with nothing set up, and a search that fails is tried again", async (context) => {
+    const [driver, page] = await install(context, {});
+    await press(page, EARTH);
+    await shows(page, "Wikipedia failed", "#trial");
+    await standIn(await engineOf(driver), wikipedia);
+    await page.evaluate("clicks = 0");
+    await press(page, "Search again");
+    await shows(page, new RegExp(`${ORBIT}.+Wikipedia`, "s"), "#trial .quoted");
+    assert.equal(await page.evaluate("clicks"), 1);
+    await shows(page, /or press Alt\+Shift\+K/, "#trial");
+  });
+
+  test("a check that fails there is retried there", async (context) => {
+    const model = await scriptedModel();
+    context.after(() => model.close());
+    const [driver, page] = await install(context, {});
+    await driver.configure({
+      endpoint: { url: model.url, model: "scripted" },
+      sources: { wikipedia: false },
+    });
+    model.script = () => 401;
+    await press(page, EARTH);
+    await shows(page, "did not accept the key", "#trial");
+    model.script = () => undefined;
+    await press(page, "Retry from there");
+    await shows(page, "True · CRI", "#trial .badge");
+  });
+
   test("with no model at all it leads to sources, and the starter library to a badge", async (context) => {
     const pages = await site();
     context.after(() => pages.close());

@@ -2,7 +2,7 @@
 
 import type { Anchor } from "../messages";
 import { t } from "../text";
-import { badgeClass, badgeParts, blendIn, button, element, island, PLACED, seal } from "./dom";
+import { badgeButton, blendIn, island, PLACED, seal, smallPrint } from "./dom";
 import { ask, isOrphaned } from "./engine";
 import { POSTS, type Post, place, postAround } from "./posts";
 import type { Spot } from "./sites/adapter";
@@ -142,13 +142,15 @@ export class Badges {
     if (badge.drawn === wanted) return badge;
     badge.drawn = wanted;
     const open = () => this.actions.open(anchor.id, badge.host);
-    const pill = button(badgeClass(anchor.badge), open, ...badgeParts(anchor.badge));
+    const pill = badgeButton(anchor.badge, open);
     pill.title = t("card_badge_title", { claim: anchor.badge.claim });
-    pill.setAttribute("aria-haspopup", "dialog");
     const hadFocus = badge.inside.matches(":focus-within");
     badge.inside.replaceChildren(
       pill,
-      isWholePost ? "" : element("div", "of-claim", t("card_checked_only", { claim: anchor.badge.claim })),
+      ...smallPrint(
+        anchor.badge.coverage,
+        !isWholePost && t("card_checked_only", { claim: anchor.badge.claim }),
+      ),
     );
     seal(badge.inside);
     if (hadFocus) pill.focus({ preventScroll: true });

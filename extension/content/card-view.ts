@@ -1,6 +1,6 @@
 // Draws the view model that `crates/messages/src/shown/card.rs` makes.
 
-import type { Action, Button, Card, Citation, Section } from "../messages";
+import type { Action, Button, Card, Citation, Progress, Quoted, Section, Sides } from "../messages";
 import { t } from "../text";
 import { badgeClass, badgeParts, button, element } from "./dom";
 
@@ -34,8 +34,65 @@ function prose(text: string, className = ""): HTMLElement {
   return Object.assign(element("p", className, text), { dir: "auto" });
 }
 
-function disclosure(summary: string, open: boolean, ...content: Node[]): HTMLElement {
-  return Object.assign(element("details", "", element("summary", "", summary), ...content), { open });
+function disclosure(summary: string, isEmpty: boolean, ...content: Node[]): HTMLElement {
+  return isEmpty ? element("div", "") : element("details", "", element("summary", "", summary), ...content);
+}
+
+function quoted({ heading, citation }: Quoted): HTMLElement {
+  const words = Object.assign(element("blockquote", "", `“${citation.text}”`), { dir: "auto" });
+  return element("div", "quoted", heading && prose(heading, "heading"), words, credit(citation));
+}
+
+/** It keeps its own time for as long as it is in the page. */
+function clock({ stage, began, expected_seconds }: Progress): HTMLElement {
+  const line = prose("", "quiet");
+  const tell = () => {
+    const so_far = Math.floor(Math.max(0, Date.now() - began) / 1000);
+    const left = Math.ceil((expected_seconds - so_far) / 5) * 5;
+    line.textContent =
+      `${stage} ${left > 0 ? t("card_time_left", { so_far, left }) : t("card_time_over", { so_far })}`.trim();
+  };
+  const timer = setInterval(() => (line.isConnected ? tell() : clearInterval(timer)), 1000);
+  tell();
+  return line;
+}
+
+function sides({ line, names, rows, index, origin }: Sides): HTMLElement {
+  const dot = (camp: number, belief?: number) => {
+    const made = element("i", `camp${camp}`);
+    if (belief !== undefined) made.style.left = `${belief * 100}%`;
+    return made;
+  };
+  const tracks = rows.flatMap(([title, beliefs, spoken]) => {
+    const track = element("span", "beliefs", ...beliefs.map((belief, camp) => dot(camp, belief)));
+    return [
+      element("span", "", title),
+      Object.assign(track, { role: "img", ariaLabel: spoken, title: spoken }),
+    ];
+  });
+  const key = element("span", "key", ...names.map((name, camp) => element("span", "", dot(camp), name)));
+  const ends = element(
+    "span",
+    "ends",
+    element("span", "", t("camps_doubts")),
+    element("span", "", t("camps_believes")),
+  );
+  const picture = element(
+    "div",
+    "picture",
+    key,
+    ...tracks,
+    element("span", ""),
+    Object.assign(ends, { ariaHidden: "true" }),
+  );
+  return element(
+    "section",
+    "sides",
+    element("h3", "", t("card_sides")),
+    prose(line),
+    picture,
+    prose(`${index} ${origin}`, "quiet"),
+  );
 }
 
 function editor(claim: string, act: Act, done: () => void): HTMLElement {
@@ -84,35 +141,48 @@ function buttons(list: Button[], className: string, act: Act): HTMLElement[] {
   );
 }
 
+/** What the badge has no room for, such as "an expert disagrees", and what kind of answer this is. */
+function remarks({ badge, caveat, quotes }: Card): string {
+  const [, ...clauses] = badge.label.split(" · ").filter((clause) => !clause.startsWith("CRI "));
+  const coverage = badge.coverage !== quotes[0]?.citation.credit && badge.coverage;
+  return [...clauses, coverage, caveat].filter(Boolean).join(" · ");
+}
+
 /** A part of the card: what it shows, and how to draw it. It is drawn again only when that changes. */
 export type Part = [shows: unknown, draw: () => HTMLElement];
 
 export function parts(card: Card, act: Act): Part[] {
-  const answer = () => {
-    const lead = prose(card.lead, card.failed ? "lead problem" : "lead");
-    return element(
+  const answer = () =>
+    element(
       "header",
       "",
       element("span", badgeClass(card.badge), ...badgeParts(card.badge)),
-      lead,
-      prose(card.caveat, "quiet"),
+      prose(card.lead, card.failed ? "lead problem" : "lead"),
+      card.progress && clock(card.progress),
+      ...card.quotes.map(quoted),
+      prose(remarks(card), "quiet"),
     );
-  };
+  const debate = () =>
+    disclosure(
+      t("report_debate"),
+      card.sections.length === 0,
+      prose(t("card_roles"), "quiet"),
+      ...card.sections.map(section),
+    );
   const sources = () => {
     const passages = card.sources.map((source) => element("li", "", prose(source.text), credit(source)));
-    return card.sources.length > 0
-      ? disclosure(
-          t("card_sources", { count: passages.length }),
-          card.caveat === "",
-          element("ol", "", ...passages),
-        )
-      : element("div", "");
+    return disclosure(
+      t("card_sources", { count: passages.length }),
+      passages.length === 0,
+      element("ol", "", ...passages),
+    );
   };
   return [
-    [[card.badge, card.lead, card.caveat], answer],
+    [[card.badge, card.lead, card.progress, card.quotes, card.caveat], answer],
+    [card.sides, () => (card.sides ? sides(card.sides) : element("div", ""))],
     [[card.id, card.claim, card.translation], () => claim(card, act)],
     [card.notices, () => element("div", "", ...card.notices.map((notice) => prose(notice, "notice")))],
-    [card.sections, () => element("div", "", ...card.sections.map(section))],
+    [card.sections, debate],
     [card.sources, sources],
     [[card.id, card.related], () => element("div", "related", ...buttons(card.related, "link", act))],
     [[card.id, card.buttons], () => element("footer", "actions", ...buttons(card.buttons, "action", act))],

@@ -1,26 +1,23 @@
 // The card beside the text: opens it, keeps it current, and closes it. The check itself runs elsewhere.
 
 import type { Action, Deed, Lead, PageReply, PageRequest } from "../messages";
+import answerStyles from "../styles/answer.css";
 import cardStyles from "../styles/card.css";
 import { t } from "../text";
+import { placeCard } from "./card-place";
 import { message, type Part, parts, question } from "./card-view";
 import { blendIn, button, element, island } from "./dom";
 import { ask, pause } from "./engine";
 import { NO_POST } from "./posts";
 import type { Selected } from "./selection";
-import { blockAround } from "./text";
 
-const WIDTH = 400;
-const GAP = 12;
-const MIN_HEIGHT = 420;
-const BADGE_HEIGHT = 48;
 const REDRAW_MS = 80;
 
 export class CardPanel {
   private readonly island = island(
     "card",
     "position: absolute; top: 0; left: 0; z-index: 2147483647;",
-    cardStyles,
+    answerStyles + cardStyles,
   );
   private readonly frame = element("div", "card");
   private readonly body = element("div", "body");
@@ -121,36 +118,10 @@ export class CardPanel {
     const isRightToLeft = blendIn(this.island.inside, beside ?? document.body);
     // Outside a modal dialog, nothing can be seen or clicked.
     (beside?.closest("dialog[open]") ?? document.documentElement).append(this.island.host);
-    // Beside the whole paragraph, so that the card does not cover the badge.
-    const block = near instanceof Range ? blockAround(near.startContainer) : near;
-    this.place = () =>
-      this.position(near.getBoundingClientRect(), block.getBoundingClientRect(), isRightToLeft);
+    this.place = () => placeCard(this.frame, this.island.host, near, isRightToLeft);
     this.place();
     this.draw(message(waiting, false));
     this.frame.focus({ preventScroll: true });
-  }
-
-  /** Past the end of the lines if there is room, or else below the text, and always within the window. */
-  private position(text: DOMRect, block: DOMRect, isRightToLeft: boolean): void {
-    const { clientWidth } = document.documentElement;
-    const width = Math.min(WIDTH, clientWidth - 2 * GAP);
-    const fitsBeside = (isRightToLeft ? block.left : clientWidth - block.right) >= width + 2 * GAP;
-    const [beside, below] = isRightToLeft
-      ? [block.left - width - 2 * GAP, text.right - width]
-      : [block.right + 2 * GAP, text.left];
-    const left = Math.max(GAP, Math.min(fitsBeside ? beside : below, clientWidth - width - GAP));
-    const top = Math.max(
-      GAP,
-      Math.min(fitsBeside ? text.top - GAP : text.bottom + BADGE_HEIGHT, innerHeight - MIN_HEIGHT),
-    );
-    const corner = this.island.host.getBoundingClientRect();
-    const sizes = {
-      left: left - corner.left,
-      top: top - corner.top,
-      width,
-      "max-height": innerHeight - top - GAP,
-    };
-    for (const [name, pixels] of Object.entries(sizes)) this.frame.style.setProperty(name, `${pixels}px`);
   }
 
   private close(): void {
@@ -201,10 +172,16 @@ export class CardPanel {
       if (this.drawn[at] === key) return;
       this.drawn[at] = key;
       const old = this.body.children[at];
-      const hadFocus = old?.matches(":focus-within");
-      if (old) old.replaceWith(draw());
-      else this.body.append(draw());
-      if (hadFocus) this.frame.focus({ preventScroll: true });
+      const [hadFocus, fresh] = [old?.matches(":focus-within"), draw()];
+      if (old instanceof HTMLDetailsElement && fresh instanceof HTMLDetailsElement) {
+        // A fold stays as the reader left it, and its summary keeps the focus.
+        const [summary, ...content] = fresh.children;
+        for (const stale of [...old.children].slice(1)) stale.remove();
+        old.firstElementChild?.replaceChildren(summary?.textContent ?? "");
+        old.append(...content);
+      } else if (old) old.replaceWith(fresh);
+      else this.body.append(fresh);
+      if (hadFocus && !this.frame.matches(":focus-within")) this.frame.focus({ preventScroll: true });
     });
     if (keepRest) return;
     this.drawn.length = wanted.length;

@@ -24,7 +24,8 @@ export function button(className: string, onClick: () => void, ...children: Chil
   made.type = "button";
   made.addEventListener("click", (event) => {
     event.preventDefault();
-    if (event.isTrusted) onClick();
+    // The second half of a double-click would start a second check, or land on the next button.
+    if (event.isTrusted && event.detail < 2) onClick();
   });
   return made;
 }
@@ -36,10 +37,27 @@ export function badgeParts(badge: BadgeView): Node[] {
   icon.setAttribute("aria-hidden", "true");
   for (const shape of badge.shape)
     icon.appendChild(document.createElementNS(svg, "path")).setAttribute("d", shape);
-  const label = element("span", "", badge.label);
-  if (badge.hollow) label.append(element("span", "aside", ` · ${t("card_no_source")}`));
-  if (badge.coverage) label.append(element("span", "aside", ` · ${badge.coverage}`));
-  return [icon, label];
+  const label = element("span", "", badge.word + badge.figure);
+  if (badge.cri === null) return [icon, label];
+  const filled = element("span", "");
+  filled.style.width = `${badge.cri * 100}%`;
+  return [icon, label, element("span", "meter", filled)];
+}
+
+/** A badge in a page. What its outline says is spelt out for a screen reader. */
+export function badgeButton(badge: BadgeView, open: () => void): HTMLButtonElement {
+  const ariaLabel = [badge.word + badge.figure, badge.hollow && t("card_no_source")]
+    .filter(Boolean)
+    .join(", ");
+  return Object.assign(button(badgeClass(badge), open, ...badgeParts(badge)), {
+    ariaLabel,
+    ariaHasPopup: "dialog",
+  });
+}
+
+/** Under a badge: whose check it is, and of which words. */
+export function smallPrint(...lines: (string | null | false)[]): HTMLElement[] {
+  return lines.flatMap((line) => (line ? element("div", "of-claim", line) : []));
 }
 
 /**

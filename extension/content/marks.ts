@@ -2,7 +2,7 @@
 
 import type { Lead, Mark } from "../messages";
 import { t } from "../text";
-import { badgeClass, badgeParts, blendIn, button, element, island, PLACED, seal } from "./dom";
+import { badgeButton, blendIn, button, element, island, PLACED, seal, smallPrint } from "./dom";
 import { ask } from "./engine";
 import { type Post, place } from "./posts";
 import type { PostWatcher } from "./watcher";
@@ -123,15 +123,14 @@ export class Marks {
     const row = element(
       "div",
       "marks",
-      badge &&
-        Object.assign(button(badgeClass(badge), open, ...badgeParts(badge)), { ariaHasPopup: "dialog" }),
+      badge && badgeButton(badge, open),
       viral && element("span", "viral", t("card_viral")),
       offer && Object.assign(button("link", check, t("common_check")), { title: offer }),
       lead && !badge && button("link", open, t("card_related")),
     );
     inside.append(
       row,
-      badge ? element("div", "of-claim", t("card_checked_claim", { claim: badge.claim })) : "",
+      ...(badge ? smallPrint(badge.coverage, t("card_checked_claim", { claim: badge.claim })) : []),
     );
     seal(inside);
     return host;

@@ -1,12 +1,15 @@
 // What the reader highlighted, and the post around it.
 
 import type { PostInfo } from "../messages";
-import { isPrivate, NO_POST, postAround } from "./posts";
+import { isPrivate, NO_POST, type Post, postAround } from "./posts";
 import { blockAround, textOf } from "./text";
 
 /** Enough for the engine to say that a selection is too long, without sending it a whole book. */
 const MAX_SENT_CHARS = 100_000;
 const MAX_CONTEXT_CHARS = 1_500;
+
+/** What is typed in a field, or said in private, may be for nobody else. */
+const DRAFT = { ...NO_POST, restricted: true };
 
 export type Selected = { text: string; post: PostInfo; near: Range | Element };
 
@@ -28,6 +31,13 @@ function genericPost(range: Range): PostInfo {
   };
 }
 
+/** Leaves out the author's line above a post's words. Tells whether there was one. */
+function trim(range: Range, { parts: [first] }: Post): boolean {
+  if (!first || first.contains(range.startContainer) || range.comparePoint(first, 0) !== 0) return false;
+  range.setStart(first, 0);
+  return true;
+}
+
 export function readSelection(fallbackText: string): Selected {
   const field = document.activeElement;
   if (
@@ -35,7 +45,7 @@ export function readSelection(fallbackText: string): Selected {
     field.type !== "password"
   ) {
     const typed = field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0);
-    if (typed) return { text: typed.slice(0, MAX_SENT_CHARS), post: NO_POST, near: field };
+    if (typed) return { text: typed.slice(0, MAX_SENT_CHARS), post: DRAFT, near: field };
   }
   const selection = getSelection();
   const text = selection?.toString() ?? "";
@@ -44,10 +54,10 @@ export function readSelection(fallbackText: string): Selected {
 
   const range = selection.getRangeAt(0).cloneRange();
   const start = range.startContainer;
-  const around = postAround(start);
-  const isInPost = around?.parts.some((part) => range.intersectsNode(part));
-  const post = isPrivate(start)
-    ? { ...NO_POST, restricted: true }
-    : (isInPost && around?.info()) || genericPost(range);
-  return { text: text.slice(0, MAX_SENT_CHARS), post, near: range };
+  if (isPrivate(start)) return { text: text.slice(0, MAX_SENT_CHARS), post: DRAFT, near: range };
+  const around = [start, range.endContainer]
+    .map(postAround)
+    .find((post) => post?.parts.some((part) => range.intersectsNode(part)));
+  const words = around && trim(range, around) ? textOf(range.cloneContents()).trim() : text;
+  return { text: words.slice(0, MAX_SENT_CHARS), post: around?.info() ?? genericPost(range), near: range };
 }

@@ -27,6 +27,8 @@ export class World {
       await this.driver.switchSite(this.site.url, false);
       await this.driver.configure({
         ...this.defaults,
+        debate: null,
+        whole_protocol: false,
         endpoint: { url: this.model.url, model: "scripted" },
         sources: { wikipedia: false },
       });
@@ -81,6 +83,12 @@ export class World {
     return until(`a card with ${text}`, probe).catch((error) =>
       Promise.reject(new Error(`${error.message}. It has: ${last?.text}`)),
     );
+  }
+
+  /** Opens the card's debate, and waits for `text` in the card. */
+  async debate(page: Page, text: string | RegExp): Promise<Island> {
+    await this.driver.click(page, "The debate");
+    return this.card(page, text);
   }
 
   async exported(store: string) {

@@ -192,6 +192,9 @@ pub struct Report {
     pub method: u32,
     #[serde(default, skip_serializing_if = "Plan::is_default")]
     pub plan: Plan,
+    /// The text may not be public, so it is not offered to others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub restricted: bool,
     pub created: Timestamp,
     pub request: Request,
     pub status: Status,
@@ -222,6 +225,7 @@ impl Report {
             format: FORMAT,
             method: METHOD,
             plan: Plan::default(),
+            restricted: false,
             created,
             request,
             status: Status::Running,

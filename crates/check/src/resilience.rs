@@ -100,13 +100,35 @@ pub fn breaks(insight: &Insight, probe: &Probe) -> bool {
     probe.kind == ProbeKind::Strength && original.is_some_and(falls)
 }
 
+/// A place's name picks its country's camps, and makes no claim political.
+fn without_places(claim: &str) -> String {
+    const PLACES: [&str; 12] = [
+        "berlin",
+        "brazil",
+        "britain",
+        "british",
+        "brussels",
+        "delhi",
+        "france",
+        "french",
+        "german",
+        "india",
+        "uk",
+        "westminster",
+    ];
+    let mut words = crate::text::words::words(claim);
+    words.retain(|word| !PLACES.iter().any(|place| word.starts_with(place)));
+    words.join(" ")
+}
+
 /// A politically sensitive claim that no person has looked at.
 pub fn is_unreviewed(report: &Report) -> bool {
     let (Some(setup), Some(robustness)) = (&report.setup, &report.robustness) else {
         return false;
     };
     let divides = (robustness.baseline[0] - robustness.baseline[1]).abs() > WIDE / 2.0;
-    let sensitive = divides || setup.wordings.first().is_some_and(|claim| setup.pair.fit(claim) > 0);
+    let sensitive =
+        divides || setup.wordings.first().is_some_and(|claim| setup.pair.fit(&without_places(claim)) > 0);
     sensitive && robustness.d_source == SignalSource::Judge && robustness.human_ratings == 0
 }
 

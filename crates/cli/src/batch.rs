@@ -16,7 +16,7 @@ use crate::toolkit::Toolkit;
 const KEPT_SECONDS: i64 = 7 * 24 * 3600;
 
 pub struct Batch<'a> {
-    toolkit: &'a Toolkit,
+    pub toolkit: &'a Toolkit,
     /// `None` keeps nothing.
     folder: Cell<Option<PathBuf>>,
 }

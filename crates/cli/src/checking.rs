@@ -166,7 +166,8 @@ async fn check_row(
         request.options.camps = Some(camps::pick(&request.text, own)?);
     }
     let mut plan = args.plan.plan();
-    plan.whole_protocol |= args.trials != Options::default().trials;
+    plan.whole_protocol |= args.trials != Options::default().trials || batch.toolkit.more.whole_protocol;
+    plan.debate = plan.debate.or(batch.toolkit.more.debate);
     let mut reports = vec![batch.check(request.clone(), plan, args.deeper, progress).await];
     for text in reports[0].claim.iter().flat_map(|claim| claim.others.clone()).collect::<Vec<_>>() {
         reports.push(batch.check(request.for_other_claim(text), plan, args.deeper, progress).await);

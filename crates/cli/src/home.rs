@@ -29,6 +29,8 @@ const KEYS: &[&str] = &[
     "language",
     "blocked_domains",
     "preferred_domains",
+    "debate",
+    "whole_protocol",
 ];
 
 pub struct Home {

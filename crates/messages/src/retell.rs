@@ -16,6 +16,10 @@ fn worded(told: Option<&Told>, english: &str) -> String {
     own.unwrap_or_else(|| retell(english))
 }
 
+pub(crate) fn told_words(told: &Told) -> String {
+    worded(Some(told), &told.to_string())
+}
+
 pub fn failure(failure: &Failure) -> String {
     worded(failure.told.as_deref(), &failure.message)
 }

@@ -37,9 +37,7 @@ fn an_unfinished_check_shows_no_colour_even_with_a_ruling() {
     let card =
         |record: &Record| Card::of(record, &Surroundings { has_model: true, ..Surroundings::default() });
     assert_eq!(card(&record).badge.color, "green");
-    assert!(
-        card(&record).caveat.starts_with("AI check with simulated camps · 99% confident (not calibrated)")
-    );
+    assert!(card(&record).caveat.starts_with("AI check · 99% confident (not calibrated)"));
     record.report.status =
         Status::Failed { stage: Stage::Reframing, failure: Failure::new(Cause::Network, "Down.") };
     let failed = card(&record);

@@ -33,7 +33,10 @@ fn a_card_speaks_the_readers_language_and_leaves_the_claim_alone() {
         card.badge.label.starts_with("Verdadero · CRI ")
             && card.badge.label.ends_with("ambos bandos lo creen")
     );
-    assert_eq!(card.caveat, "Verificación con IA y bandos simulados · 99 % de confianza (sin calibrar)");
+    assert_eq!(
+        card.caveat,
+        "Verificación con IA · 99 % de confianza (sin calibrar). Ninguna fuente lo decide, así que se apoya en la memoria del modelo."
+    );
     assert_eq!((&*card.claim, &*card.sections[0].title), ("True", "Defensor"));
     assert_eq!(card.sources[0].credit, "stats.example, sin fecha");
 }

@@ -41,6 +41,10 @@ extern "C" {
     fn sign_in_callback() -> String;
     #[wasm_bindgen(js_name = signIn)]
     fn sign_in(url: &str) -> Promise;
+    #[wasm_bindgen(js_name = isPrivateWindow)]
+    fn is_private_window() -> Promise;
+    /// The keys that check a selection, as the browser has them. Empty if it has none.
+    pub fn shortcut() -> Promise;
     pub fn copy(text: &str) -> Promise;
     pub fn stream(url: &str, take: &Closure<dyn FnMut(Vec<u8>) -> bool>) -> Promise;
     fn download(name: &str, text: &str);
@@ -61,6 +65,14 @@ pub async fn settle<T: DeserializeOwned>(promise: Promise) -> Outcome<T> {
 
 pub async fn ask<R: Ask>(request: R) -> Outcome<R::Reply> {
     settle::<Outcome<R::Reply>>(ask_engine(&request.into_json().to_string())).await?
+}
+
+/// Checks a typed claim, and gives the check's id.
+pub async fn start(text: String) -> Outcome<String> {
+    match settle(is_private_window()).await? {
+        true => ask(reader::asks::StartPrivately { text }).await,
+        false => ask(asks::Start { text }).await,
+    }
 }
 
 /// Saves only what `change` changes, so that what another tab has saved stands.

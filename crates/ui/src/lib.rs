@@ -47,6 +47,7 @@ fn page(route: &str, popup: bool, study: studies::Current) -> AnyView {
         "library" => view! { <library::LibraryPage /> }.into_any(),
         "nominate" => view! { <sharing::NominatePage claim=argument /> }.into_any(),
         "feedback" => view! { <sharing::FeedbackPage key=argument /> }.into_any(),
+        "research" => navigation::research(),
         "log" => view! { <log::LogPage /> }.into_any(),
         "study" => studies::page(study, argument),
         "what-if" => view! { <h1>{t!("nav_what_if")}</h1><what_if::WhatIf measured=None /> }.into_any(),
@@ -80,11 +81,9 @@ pub fn mount(popup: bool) {
             <div class="theme">
                 <nav>
                     <a class="brand" href="#/history"><img src="icons/48.png" alt="" />"Crucible"</a>
-                    {(!popup).then(|| [link("history", t!("nav_history")), link("batch", t!("batch_nav")), link("what-if", t!("nav_what_if"))])}
+                    {link("history", t!("nav_history"))}
                     {link("library", t!("nav_library"))}
-                    {link("log", t!("nav_log"))}
-                    {link("study", t!("nav_study"))}
-                    {(!popup).then(|| link("data", t!("data_nav")))}
+                    {link("research", t!("nav_research"))}
                     {link("settings", t!("nav_settings"))}
                 </nav>
                 <main tabindex="-1">

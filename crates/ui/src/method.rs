@@ -18,6 +18,7 @@ pub fn Method() -> impl IntoView {
                 <li>{t!("method_game")}</li>
                 <li>{t!("method_sum")}</li>
             </ol>
+            <p>{t!("method_quick")}</p>
             <p>
                 {t!("method_badge")}
             </p>

@@ -8,7 +8,8 @@ use wasm_bindgen::JsCast;
 fn page_name(route: &str, popup: bool) -> &str {
     match route.split('/').next().unwrap_or_default() {
         "" | "check" if popup => "history",
-        "" => "settings",
+        "" | "data" | "diagnostics" => "settings",
+        "batch" | "what-if" | "log" | "study" | "method" => "research",
         name => name,
     }
 }
@@ -16,8 +17,24 @@ fn page_name(route: &str, popup: bool) -> &str {
 /// A link to one of the pages. A popup closes when the browser asks for a permission, so its links open a tab.
 pub fn link(current: RwSignal<String>, popup: bool, route: &'static str, label: &'static str) -> AnyView {
     let is_current = move || (page_name(&current.read(), popup) == route).then_some("page");
-    view! { <a href=format!("app.html#/{route}") target=popup.then_some("_blank") aria-current=is_current>{label}</a> }
+    let stays = !popup || route == "history";
+    view! { <a href=format!("{}#/{route}", if stays { "" } else { "app.html" }) target=(!stays).then_some("_blank") aria-current=is_current>{label}</a> }
         .into_any()
+}
+
+/// The tools that most readers never need.
+pub fn research() -> AnyView {
+    let tools = [
+        ("batch", t!("batch_nav"), t!("nav_batch_is")),
+        ("study", t!("nav_study"), t!("nav_study_is")),
+        ("log", t!("nav_log"), t!("nav_log_is")),
+        ("what-if", t!("nav_what_if"), t!("nav_what_if_is")),
+        ("method", t!("method_page"), t!("method_title")),
+    ];
+    let tool = |(route, name, about): (&str, &'static str, &'static str)| {
+        view! { <li><a href=format!("#/{route}")><strong>{name}</strong><span class="quiet">{about}</span></a></li> }
+    };
+    view! { <h1>{t!("nav_research")}</h1><ul class="checks">{tools.map(tool)}</ul> }.into_any()
 }
 
 /// Names the tab, and so a printed copy, after the page's heading.

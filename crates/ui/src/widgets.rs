@@ -54,12 +54,23 @@ impl Feedback {
 
 pub fn badge(badge: &BadgeView) -> impl IntoView + use<> {
     let [outline, mark] = badge.shape.clone();
-    let asides =
-        badge.hollow.then(|| t!("card_no_source").to_owned()).into_iter().chain(badge.coverage.clone());
+    let meter = badge
+        .cri
+        .map(|cri| view! { <span class="meter" aria-hidden="true"><span style:width=percent(cri) /></span> });
+    let asides: Vec<_> = badge
+        .hollow
+        .then(|| t!("card_no_source").to_owned())
+        .into_iter()
+        .chain(badge.coverage.clone())
+        .collect();
     view! {
-        <span class=format!("badge {}{}", badge.color, if badge.hollow { " hollow" } else { "" })>
-            <svg viewBox="0 0 16 16" aria-hidden="true"><path d=outline /><path d=mark /></svg>
-            <span>{badge.label.clone()}<span class="aside">{asides.map(|aside| format!(" · {aside}")).collect::<String>()}</span></span>
+        <span class="badged">
+            <span class=format!("badge {}{}", badge.color, if badge.hollow { " hollow" } else { "" }) title=badge.label.clone()>
+                <svg viewBox="0 0 16 16" aria-hidden="true"><path d=outline /><path d=mark /></svg>
+                <span>{format!("{}{}", badge.word, badge.figure)}</span>
+                {meter}
+            </span>
+            <span class="quiet">{asides.join(" · ")}</span>
         </span>
     }
 }
@@ -85,6 +96,18 @@ pub fn destructive(label: &'static str, on_confirm: impl Fn() + 'static) -> impl
         <button type="button" class="action" aria-live="polite" class:problem=armed on:click=click on:blur=move |_| { armed.try_set(false); }>
             {move || if armed.get() { t!("common_confirm") } else { label }}
         </button>
+    }
+}
+
+/// How to check a selection, with the shortcut that the browser has really assigned.
+pub fn how_to_check() -> impl IntoView {
+    let keys = RwSignal::new(String::new());
+    spawn_local(async move {
+        drop(keys.try_set(crate::host::settle(crate::host::shortcut()).await.unwrap_or_default()))
+    });
+    move || match keys.get() {
+        keys if keys.is_empty() => t!("common_how").to_owned(),
+        keys => t!("common_how_or_keys", keys = keys),
     }
 }
 

@@ -31,6 +31,13 @@ impl Checks {
 
     pub async fn act(self: &Rc<Self>, id: &str, action: Action) -> Result<String> {
         let record = self.record(id).await?;
+        let restricted = record.report.restricted;
+        let next = self.act_on(id, record, action).await?;
+        self.restrict(&next, restricted && next != id).await;
+        Ok(next)
+    }
+
+    async fn act_on(self: &Rc<Self>, id: &str, record: Record, action: Action) -> Result<String> {
         let start = async |request, sibling| self.start(request, record.origin.clone(), sibling).await;
         match action {
             Action::Cancel => self.cancel(id).await,
@@ -45,13 +52,16 @@ impl Checks {
             Action::CheckAs { claim } => {
                 // An edited claim is read afresh. One that was set aside is checked as it stands, at the reader's word.
                 let edited = claim.trim() != record.report.claim_text();
-                let private = record
-                    .report
-                    .claim
-                    .as_ref()
-                    .is_some_and(|own| own.set_aside == Some(check::SetAside::PrivatePerson));
+                // Only a model's reading has cleared it of being about a private person.
+                let old = &record.report;
+                let is_cleared = old.request.options.scope != check::Scope::Evidence
+                    && old
+                        .claim
+                        .as_ref()
+                        .is_some_and(|own| own.set_aside != Some(check::SetAside::PrivatePerson));
                 let request = Request {
-                    extract: edited || private,
+                    extract: edited || !is_cleared,
+                    supplied: old.request.supplied.clone(),
                     ..self.request(&claim, record.report.request.post.clone())?
                 };
                 request.validate()?;
@@ -112,8 +122,7 @@ impl Checks {
     }
 
     /// A page that the reader names is read even if reading linked pages is off: they asked for this one.
-    async fn supplied(&self, source: &str) -> Result<Supplied> {
-        let typed = Supplied::typed(source)?;
+    async fn supplied(&self, typed: Supplied) -> Result<Supplied> {
         let reads_pages = self.preferences.toolkit()?.settings.sources.read_pages;
         let Some(url) = typed.url.as_ref().filter(|_| !reads_pages) else { return Ok(typed) };
         let page = WebPages(self.ports.http.clone()).read(url).await?;
@@ -129,8 +138,14 @@ impl Checks {
         match revision {
             Revision::AddSource { source } => {
                 let mut request = self.same_claim(&record)?;
-                request.supplied.push(self.supplied(&source).await?);
-                self.start(request, record.origin.clone(), Some(&record)).await
+                let typed = messages::app::typed_sources(&source)?;
+                Request { supplied: typed.clone(), ..request.clone() }.validate()?;
+                for source in typed {
+                    request.supplied.push(self.supplied(source).await?);
+                }
+                let next = self.start(request, record.origin.clone(), Some(&record)).await?;
+                self.restrict(&next, record.report.restricted).await;
+                Ok(next)
             }
             Revision::MarkWrong { wrong } => {
                 if record.report.ruling.is_none() {

@@ -1,92 +1,32 @@
-//! Starts, resumes, cancels and deletes checks.
+//! Runs, resumes, cancels and deletes checks.
 
 use std::rc::Rc;
 
 use check::services::{Embedder, similarity};
-use check::{Event, Failure, Report, Request, Result, Stage, Status};
+use check::{Event, Failure, Report, Result, Stage, Status};
 use futures::future::{AbortHandle, Abortable};
 use messages::log::Happening;
-use messages::page::PostInfo;
-use messages::record::{ClaimVector, Origin, Record, page_key};
+use messages::record::{ClaimVector, Record};
 
 use super::Checks;
 use crate::models::Priority;
-use crate::ports::Visitor;
 use crate::store::Shelf;
 
-const MAX_UNFINISHED: usize = 50;
 const SIMILAR: f64 = 0.7;
 
+/// A score is one set of models'. A ruling stands, and other work by other models is done again.
+fn keep_to(models: &[String], report: &mut Report) {
+    if report.models.is_empty() || models.is_empty() || report.models == models {
+        return;
+    }
+    (report.setup, report.ratings, report.robustness, report.insight) = Default::default();
+    if report.ruling.is_none() {
+        (report.single_agent, report.turns, report.models) = Default::default();
+    }
+}
+
 impl Checks {
-    /// A request for what the reader selected or typed, under their settings.
-    pub fn request(&self, text: &str, post: check::Post) -> Result<Request> {
-        let options =
-            self.studies.checking_toolkit(false)?.settings.options(text, &self.ports.browser.language())?;
-        Ok(Request { extract: true, post, options, ..Request::new(text.trim()) })
-    }
-
-    /// Returns the new check's id.
-    pub async fn start_on_page(
-        self: &Rc<Self>,
-        visitor: &Visitor,
-        text: &str,
-        post: PostInfo,
-    ) -> Result<String> {
-        let (page, quote) = (page_key(&visitor.url), text.trim().to_owned());
-        let (post_id, post) = (post.id.clone(), post.into_post());
-        let origin =
-            Origin { page, post_id, quote, context: post.text.clone(), incognito: visitor.incognito };
-        self.start(self.request(text, post)?, Some(origin), None).await
-    }
-
-    /// `sibling` is a check of the same selection, whose claims this one shares.
-    pub async fn start(
-        self: &Rc<Self>,
-        request: Request,
-        origin: Option<Origin>,
-        sibling: Option<&Record>,
-    ) -> Result<String> {
-        self.start_as(self.ports.new_id(), request, origin, sibling).await
-    }
-
-    pub async fn start_as(
-        self: &Rc<Self>,
-        id: String,
-        request: Request,
-        origin: Option<Origin>,
-        sibling: Option<&Record>,
-    ) -> Result<String> {
-        request.validate()?;
-        let incognito = origin.as_ref().is_some_and(|origin| origin.incognito);
-        self.studies.ensure_checks_allowed(incognito)?;
-        if self.open.borrow().values().filter(|open| open.job.is_some()).count() >= MAX_UNFINISHED {
-            return Err(Failure::input(format!(
-                "{MAX_UNFINISHED} checks are waiting already. Let some finish, or cancel them."
-            )));
-        }
-        let (group, claims) =
-            sibling.map_or((id.clone(), Vec::new()), |record| (record.group.clone(), record.claims.clone()));
-        let mut report = Report::new(request, self.ports.now());
-        if let Some(enrolment) = self.studies.governing(incognito) {
-            enrolment.membership.govern(&mut report)?;
-        }
-        self.adopt(Record {
-            format: messages::FORMAT,
-            id: id.clone(),
-            origin,
-            group,
-            claims,
-            similar: None,
-            marked_wrong: false,
-            report,
-        });
-        self.launch(&id);
-        self.log_for(&id, Happening::CheckStarted).await;
-        self.save(&id).await;
-        Ok(id)
-    }
-
-    async fn log_for(&self, id: &str, happening: Happening) {
+    pub(super) async fn log_for(&self, id: &str, happening: Happening) {
         let Ok(Record { origin, .. }) = self.record(id).await else { return };
         if origin.as_ref().is_some_and(|origin| origin.incognito) {
             return;
@@ -159,7 +99,7 @@ impl Checks {
         }
         let (handle, registration) = AbortHandle::new_pair();
         self.change(id, |open| {
-            open.job = Some(handle);
+            (open.job, open.launched) = (Some(handle), self.ports.now());
             open.record.report.apply(Event::Began(Vec::new()));
         });
         let (checks, id) = (self.clone(), id.to_owned());
@@ -188,13 +128,19 @@ impl Checks {
     async fn run(self: &Rc<Self>, id: &str) -> Result<Report> {
         let toolkit = self.toolkit_for(id).await?;
         let _turn = toolkit.turns.acquire().await;
-        let report = self.record(id).await?.report;
+        let models: Vec<_> = toolkit.llms.iter().map(|llm| llm.model().to_owned()).collect();
+        self.change(id, |open| keep_to(&models, &mut open.record.report));
+        let (report, began) = (self.record(id).await?.report, self.ports.now());
+        let is_new = report.claim.is_none();
         let observe = |event: &Event, report: &Report| {
             if !matches!(event, Event::Ended(_)) {
                 self.observe(id, event, report);
             }
         };
         let report = check::run(report, &toolkit.services(Some(&*self.catalog)), &observe).await;
+        if is_new && report.status == Status::Done && report.evidence.is_some() {
+            *self.pace.borrow_mut() = Some((models, self.ports.now().duration_since(began).as_secs_f64()));
+        }
         // A result shows only once the work behind it is stored, so a crash cannot take back what was seen.
         self.save(id).await;
         self.change(id, |open| open.record.report.apply(Event::Ended(report.status.clone())));
@@ -229,7 +175,7 @@ impl Checks {
                 open.record.claims = [std::slice::from_ref(&claim.text), &claim.others].concat();
             }
         });
-        if !event.is_durable() {
+        if !event.is_durable() || self.is_private(id) {
             return;
         }
         let claim = if let Event::Claim(claim) = event { Some(claim.in_english().to_owned()) } else { None };
@@ -306,6 +252,7 @@ impl Checks {
         let removed: Vec<_> = self.open.borrow_mut().extract_if(|other, _| doomed(other)).collect();
         removed.iter().flat_map(|(_, open)| &open.job).for_each(AbortHandle::abort);
         self.catalog.forget(id);
+        self.deleted.borrow_mut().take_if(|_| id.is_none());
         self.unreadable.borrow_mut().retain(|key| !doomed(key));
         self.summaries.borrow_mut().retain(|summary| !doomed(&summary.id));
     }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod jobs;
+mod start;
 
 use std::cell::{Ref, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -12,7 +13,7 @@ use check::profile::Profile;
 use check::{Cause, Failure, Result, Status};
 use futures::channel::oneshot;
 use futures::future::{AbortHandle, select};
-use messages::card::{Card, Surroundings};
+use messages::card::{Card, Progress, Surroundings};
 use messages::record::{Record, Summary};
 
 use crate::Ports;
@@ -24,6 +25,8 @@ use crate::studies::Studies;
 
 /// A watch answers before Chrome would stop the service worker that relays it.
 const WATCH_PATIENCE: Duration = Duration::from_secs(15);
+/// With no model, a hosted one and a local one.
+const GUESSED_SECONDS: [f64; 3] = [10.0, 40.0, 120.0];
 /// A module never gives memory back, so a long history is not read in one piece.
 const CHECKS_READ_AT_ONCE: u32 = 500;
 
@@ -33,6 +36,9 @@ struct Open {
     revision: u32,
     job: Option<AbortHandle>,
     unsaved: Option<String>,
+    /// It is from a private window, and is never stored.
+    is_private: bool,
+    launched: jiff::Timestamp,
     waiting: Vec<oneshot::Sender<()>>,
 }
 
@@ -46,6 +52,10 @@ pub struct Checks {
     summaries: RefCell<Vec<Summary>>,
     /// The keys of the stored checks that are damaged, or from a later version.
     unreadable: RefCell<HashSet<String>>,
+    /// The check that was deleted last, until another is, with its vector.
+    deleted: RefCell<Option<(Open, Option<String>)>>,
+    /// The models of the last check that ran from start to end, and its seconds.
+    pace: RefCell<Option<(Vec<String>, f64)>>,
 }
 
 pub fn gone() -> Failure {
@@ -69,6 +79,8 @@ impl Checks {
             open: RefCell::default(),
             summaries: RefCell::default(),
             unreadable: RefCell::default(),
+            deleted: RefCell::default(),
+            pace: RefCell::default(),
         };
         checks.read_history().await.map(|()| checks)
     }
@@ -129,6 +141,8 @@ impl Checks {
             revision: u32::from_le_bytes(self.ports.random()),
             job: None,
             unsaved: None,
+            is_private: false,
+            launched: self.ports.now(),
             waiting: Vec::new(),
         };
         self.open.borrow_mut().entry(record.id.clone()).or_insert_with(|| fresh(record));
@@ -185,6 +199,9 @@ impl Checks {
     /// Writes the check as it is now. If that fails it stays in memory, and its card says so.
     async fn save(&self, id: &str) {
         let Some(record) = self.open.borrow().get(id).map(|open| open.record.clone()) else { return };
+        if self.is_private(id) {
+            return drop(self.preferences.means.spending.save(self.ports.now()).await);
+        }
         let unsaved = self
             .ports
             .store
@@ -204,7 +221,14 @@ impl Checks {
     }
 
     pub async fn delete(&self, id: &str) -> Result<()> {
+        let vector = self.ports.store.text(Shelf::Vectors, id).await?;
+        // A record that cannot be read is deleted all the same.
+        let _ = self.record(id).await;
+        let open = self.open.borrow_mut().remove(id);
+        open.iter().flat_map(|open| &open.job).for_each(AbortHandle::abort);
         self.forget(Some(id));
+        *self.deleted.borrow_mut() =
+            open.map(|open| (Open { job: None, waiting: Vec::new(), ..open }, vector));
         self.ports.store.delete(Shelf::Checks, id).await?;
         self.ports.store.delete(Shelf::Vectors, id).await?;
         // There may be room for these now.
@@ -212,6 +236,35 @@ impl Checks {
             self.save(&record.id).await;
         }
         Ok(())
+    }
+
+    pub async fn undelete(&self, id: &str) -> Result<()> {
+        let (open, vector) =
+            self.deleted.borrow_mut().take_if(|(open, _)| open.record.id == id).ok_or_else(gone)?;
+        self.open.borrow_mut().insert(id.into(), open);
+        self.cancel(id).await;
+        self.catalog.embed_soon();
+        self.ports.store.write(Shelf::Vectors, vector.map(|json| (id, json)).into_iter().collect(), &[]).await
+    }
+
+    pub fn is_private(&self, id: &str) -> bool {
+        self.open.borrow().get(id).is_some_and(|open| open.is_private)
+    }
+
+    pub fn forget_private(&self) {
+        let ids: Vec<_> = self.open.borrow().keys().filter(|id| self.is_private(id)).cloned().collect();
+        ids.iter().for_each(|id| self.forget(Some(id)));
+        self.deleted.borrow_mut().take_if(|(open, _)| open.is_private);
+    }
+
+    /// What the last check with these models took, or else a guess.
+    fn expected_seconds(&self, report: &check::Report) -> f64 {
+        let is_local = self.preferences.toolkit().is_ok_and(|toolkit| toolkit.settings.endpoint.is_local());
+        match &*self.pace.borrow() {
+            Some((models, seconds)) if *models == report.models => *seconds,
+            _ if report.request.options.scope == check::Scope::Evidence => GUESSED_SECONDS[0],
+            _ => GUESSED_SECONDS[1 + usize::from(is_local)],
+        }
     }
 
     pub async fn clear(&self) -> Result<()> {
@@ -245,7 +298,10 @@ impl Checks {
             profile: self.profile(&open.record),
             unsaved,
         };
-        Ok(Card::of(&open.record, &around))
+        let report = &open.record.report;
+        let progress = (report.status == Status::Running)
+            .then(|| Progress::new(report, open.launched, self.expected_seconds(report)));
+        Ok(Card { progress, ..Card::of(&open.record, &around) })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The library: the reader's own checks and imported ones, kept in step with the store.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use async_lock::{Mutex, OnceCell};
@@ -31,6 +31,8 @@ pub struct Catalog {
     library: RefCell<Library>,
     /// The key of each own check's entry, by the check's id.
     own: RefCell<HashMap<String, String>>,
+    /// The own checks of text that may not be public, which an export to share leaves out.
+    restricted: RefCell<HashSet<String>>,
     /// Set once the stored entries are in `library`, to those that could not be read.
     unreadable: OnceCell<RefCell<Vec<String>>>,
     /// Changes whenever a post might match differently.
@@ -49,6 +51,7 @@ impl Catalog {
             shelf,
             library: RefCell::default(),
             own: RefCell::default(),
+            restricted: RefCell::default(),
             unreadable: OnceCell::new(),
             revision: Cell::new(u32::from_le_bytes(ports.random())),
             findings: RefCell::default(),
@@ -123,6 +126,9 @@ impl Catalog {
     /// Takes in one of the reader's checks once it has a verdict. Those of private windows stay out,
     /// and so do those marked as wrong.
     pub fn track(&self, record: &Record) {
+        if record.report.restricted {
+            self.restricted.borrow_mut().insert(record.id.clone());
+        }
         if record.marked_wrong {
             return self.forget(Some(&record.id));
         }
@@ -217,7 +223,13 @@ impl Catalog {
     }
 
     pub async fn export(&self) -> Result<String> {
-        let readable = self.matcher().await?.library.borrow().export();
+        let (library, restricted) = (self.matcher().await?.library.borrow(), self.restricted.borrow());
+        let shared = library.entries().filter(|entry| !(entry.own && restricted.contains(&entry.id)));
+        let readable = if restricted.is_empty() {
+            library.export()
+        } else {
+            shared.cloned().collect::<Library>().export()
+        };
         let unreadable = self.unreadable.get().map(|lines| lines.borrow().clone()).unwrap_or_default();
         Ok(unreadable.into_iter().fold(readable, |all, line| all + &line + "\n"))
     }

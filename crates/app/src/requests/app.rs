@@ -30,9 +30,12 @@ impl App {
         let (all, page) = (self.checks.summaries(), page.map(page_key));
         let here = |summary: &&Summary| {
             shown.contains(&summary.id)
-                || summary.origin.as_ref().is_some_and(|o| Some(&o.page) == page.as_ref())
+                || summary.origin.as_ref().is_some_and(|o| !o.incognito && Some(&o.page) == page.as_ref())
         };
-        let matching: Vec<_> = all.iter().filter(|summary| summary.matches(query)).collect();
+        let matching: Vec<_> = all
+            .iter()
+            .filter(|summary| !self.checks.is_private(&summary.id) && summary.matches(query))
+            .collect();
         let listed = |summary: &Summary| Summary { badge: summary.badge_among(&all), ..summary.clone() };
         History {
             on_page: all.iter().filter(here).take(LISTED).map(listed).collect(),

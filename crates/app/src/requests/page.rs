@@ -4,7 +4,7 @@ use check::{Failure, Result, Status};
 use messages::card::Button;
 use messages::feed::{Lead, entry_card};
 use messages::log::Happening;
-use messages::page::{Action, PageReply, PageRequest};
+use messages::page::{Action, Anchor, PageReply, PageRequest};
 use messages::record::anchors;
 
 use crate::App;
@@ -16,6 +16,15 @@ impl App {
     async fn admit(&self, visitor: &Visitor, id: &str) -> Result<()> {
         let origin = self.checks.record(id).await?.origin;
         origin.filter(|origin| origin.is_on_site_of(&visitor.url)).map(drop).ok_or_else(gone)
+    }
+
+    fn anchors(&self, visitor: &Visitor) -> Vec<Anchor> {
+        let all = self.checks.summaries();
+        let on_site = all
+            .iter()
+            .filter(|summary| summary.origin.as_ref().is_some_and(|own| own.is_on_site_of(&visitor.url)));
+        let shown = on_site.filter(|summary| visitor.incognito || !self.checks.is_private(&summary.id));
+        anchors(&shown.cloned().collect::<Vec<_>>(), &visitor.url)
     }
 
     async fn note(&self, visitor: &Visitor, id: &str, happening: Happening) -> Result<PageReply> {
@@ -58,7 +67,7 @@ impl App {
                 let feed = visitor.allowed.then(|| self.libraries.catalog.revision.get());
                 feed.inspect(|_| self.libraries.catalog.embed_soon());
                 return Ok(PageReply::Anchors {
-                    anchors: anchors(&self.checks.summaries(), &visitor.url),
+                    anchors: self.anchors(visitor),
                     feed,
                     observed: false,
                     checks: self.studies.ensure_checks_allowed(visitor.incognito).is_ok(),
@@ -108,7 +117,7 @@ impl App {
         let report = self.checks.record(&id).await?.report;
         let is_claim =
             report.status == Status::Done && report.claim.is_some_and(|claim| claim.set_aside.is_none());
-        let nomination = (is_claim && follows_a_server).then(|| Button {
+        let nomination = (is_claim && !report.restricted && follows_a_server).then(|| Button {
             label: messages::t!("sharing_nominate_button").into(),
             action: Action::Nominate,
             primary: false,

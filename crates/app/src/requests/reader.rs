@@ -10,6 +10,14 @@ use crate::App;
 impl App {
     pub(super) async fn answer_reader(&self, request: ReaderRequest) -> Result<Value> {
         Ok(match request {
+            ReaderRequest::StartPrivately { text } => {
+                asks::StartPrivately::reply(self.checks.start_privately(&text).await?)
+            }
+            ReaderRequest::ForgetPrivate => {
+                self.checks.forget_private();
+                Value::Null
+            }
+            ReaderRequest::Undelete { id } => asks::Undelete::reply(self.checks.undelete(&id).await?),
             ReaderRequest::AllSettings => asks::AllSettings::reply(self.preferences.all()?),
             ReaderRequest::ChangeSettings { before, after } => {
                 self.change_settings(|own| own.with_changes(&before, &after)).await?;

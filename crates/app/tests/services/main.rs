@@ -6,5 +6,6 @@ mod data;
 mod feeds;
 mod libraries;
 mod models;
+mod reader;
 mod studies;
 mod world;

@@ -106,6 +106,24 @@ pub enum Revision {
     },
 }
 
+/// What a reader typed as a source: a page for each address, if it is nothing but addresses, and else its text.
+pub fn typed_sources(typed: &str) -> check::Result<Vec<check::Supplied>> {
+    let page = |word: &str| {
+        let word = word.trim_end_matches([',', ';']);
+        let url = if word.contains("://") { word.to_owned() } else { format!("https://{word}") };
+        let host = check::evidence::host(&url)?;
+        let is_named = host
+            .rsplit_once('.')
+            .is_some_and(|(_, end)| end.len() > 1 && end.starts_with(char::is_alphabetic));
+        (url == word || (is_named && !word.contains('@')))
+            .then(|| check::Supplied { url: Some(url), ..Default::default() })
+    };
+    match typed.split_whitespace().map(page).collect::<Option<Vec<_>>>() {
+        Some(pages) if !pages.is_empty() => Ok(pages),
+        _ => Ok(vec![check::Supplied::typed(typed)?]),
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Loaded {
     pub record: Record,

@@ -28,6 +28,8 @@ fn the_generated_typescript_is_current() {
         .collect();
     let exchanges = [
         exchange(asks::Start { text: String::new() }),
+        exchange(super::reader::asks::StartPrivately { text: String::new() }),
+        exchange(super::reader::asks::ForgetPrivate),
         exchange(asks::RefreshSubscriptions),
         exchange(asks::StudySignals),
         exchange(asks::SyncStudy { at_once: false }),
@@ -49,6 +51,9 @@ fn the_generated_typescript_is_current() {
         Citation::decl(),
         Section::decl(),
         Button::decl(),
+        crate::card::Quoted::decl(),
+        crate::card::Sides::decl(),
+        crate::card::Progress::decl(),
         Card::decl(),
     ];
     let body: Vec<_> = declarations

@@ -8,6 +8,9 @@ use check::text::words::clip;
 use check::{Cause, Depth, Report, Scope, Stage, Status, resilience};
 use serde::{Deserialize, Serialize};
 
+use super::answer;
+pub use super::answer::{Progress, Quoted};
+pub use super::sides::Sides;
 use crate::page::Action;
 use crate::record::{Record, Summary};
 use crate::retell::{self, retell};
@@ -25,7 +28,17 @@ pub struct BadgeView {
     pub claim: String,
     /// Small print: how many of the claims were checked, or by whom and when.
     pub coverage: Option<String>,
+    /// All that is drawn of `label` is `word`, a meter of `cri`, and `figure`.
+    #[serde(default)]
+    pub word: String,
+    #[serde(default)]
+    pub cri: Option<f64>,
+    #[serde(default)]
+    pub figure: String,
 }
+
+/// A badge fits a narrow column on one line.
+const BADGE_CHARS: usize = 30;
 
 impl BadgeView {
     pub fn of(report: &Report) -> Self {
@@ -55,12 +68,26 @@ impl BadgeView {
     pub fn new(badge: Badge, claim: &str) -> Self {
         Self {
             color: badge.color.name().into(),
-            label: retell(&badge.label),
             hollow: badge.hollow,
             shape: badge.color.shape().map(String::from),
             claim: clip(claim, 300),
-            coverage: None,
+            ..Self::default()
         }
+        .labelled(retell(&badge.label))
+    }
+
+    pub(crate) fn labelled(self, label: String) -> Self {
+        let cri = label.split(" · ").find_map(|part| part.strip_prefix("CRI ")?.parse::<f64>().ok());
+        let fits = |word: &str, figure: &str| word.chars().count() + figure.chars().count() <= BADGE_CHARS;
+        let first = label.split(" · ").next().unwrap_or_default();
+        let [long, short] =
+            [" · CRI ", " "].map(|sign| cri.map(|cri| format!("{sign}{cri:.2}")).unwrap_or_default());
+        let word =
+            if fits(first, &short) { first } else { first.split([':', '(', ',']).next().unwrap_or(first) };
+        let figure = if fits(word, &long) { long } else { short };
+        let room = BADGE_CHARS - figure.chars().count();
+        let word = if fits(word, &figure) { word.trim().into() } else { clip(word, room - 1) };
+        Self { word, cri, figure, label, ..self }
     }
 }
 
@@ -116,6 +143,13 @@ pub struct Card {
     pub buttons: Vec<Button>,
     /// The selection's other claims, and a similar earlier check.
     pub related: Vec<Button>,
+    /// The sentence that decides it, then any that says otherwise.
+    #[serde(default)]
+    pub quotes: Vec<Quoted>,
+    #[serde(default)]
+    pub sides: Option<Sides>,
+    #[serde(default)]
+    pub progress: Option<Progress>,
 }
 
 /// What a card needs to know beyond its record.
@@ -131,7 +165,7 @@ pub struct Surroundings<'a> {
     pub unsaved: Option<&'a str>,
 }
 
-fn cite(passage: &Passage, quote: Option<&str>) -> Citation {
+pub(super) fn cite(passage: &Passage, quote: Option<&str>) -> Citation {
     let credit = retell(&passage.credit());
     let credit = if passage.title.is_empty() { credit } else { format!("{} · {credit}", passage.title) };
     Citation {
@@ -159,7 +193,7 @@ fn turn_section(turn: &Turn, passages: &[Passage]) -> Section {
 }
 
 /// A doubt's reason is the pipeline's. Any other is the model's, which writes in the reader's language.
-fn reason(ruling: &check::ruling::Ruling) -> String {
+pub(super) fn reason(ruling: &check::ruling::Ruling) -> String {
     if ruling.doubt.is_some() { retell(&ruling.reason) } else { ruling.reason.clone() }
 }
 
@@ -194,30 +228,15 @@ fn sections(report: &Report, profile: Option<&Profile>) -> Vec<Section> {
                 false,
             );
             sections.push(Section {
-                note: Some(retell(&resilience::tracking_words(profile, &setup.pair.id))),
+                note: Some(super::sides::origin(robustness, || {
+                    retell(&resilience::tracking_words(profile, &setup.pair.id))
+                })),
                 ..camps
             });
         }
         _ => sections.extend(live(|stage| matches!(stage, Stage::Camps | Stage::Reframing))),
     }
     sections
-}
-
-fn lead(report: &Report) -> String {
-    let set_aside = report.claim.as_ref().and_then(|claim| claim.set_aside);
-    match (&report.status, &report.ruling, set_aside) {
-        (Status::Failed { stage, failure }, ..) => {
-            t!("card_stopped", stage = retell(stage.title()), why = retell::failure(failure))
-        }
-        (Status::Cancelled, ..) => t!("card_lead_cancelled").into(),
-        (Status::Running, ..) => {
-            report.live.keys().next().map_or(t!("card_waiting").into(), |s| retell(s.title()) + "…")
-        }
-        (_, Some(ruling), _) => reason(ruling),
-        (_, _, Some(reason)) => retell(reason.explanation()),
-        _ if report.passages().is_empty() => t!("card_lead_nothing").into(),
-        _ => t!("card_lead_sources").into(),
-    }
 }
 
 fn caveat(report: &Report) -> String {
@@ -227,7 +246,14 @@ fn caveat(report: &Report) -> String {
     let confidence =
         report.ruling.as_ref().filter(|_| report.status == Status::Done).and_then(|r| r.confidence_words());
     let what = t!("card_caveat");
-    confidence.map_or_else(|| what.to_owned(), |confidence| format!("{what} · {}", retell(&confidence)))
+    let caveat = confidence
+        .as_ref()
+        .map_or_else(|| what.to_owned(), |confidence| format!("{what} · {}", retell(confidence)));
+    if confidence.is_some() && !report.has_verified_source() {
+        format!("{caveat}. {}", t!("card_from_memory"))
+    } else {
+        caveat
+    }
 }
 
 fn buttons(record: &Record, around: &Surroundings<'_>) -> Vec<Button> {
@@ -257,7 +283,11 @@ fn buttons(record: &Record, around: &Surroundings<'_>) -> Vec<Button> {
     if ruling.is_some_and(|ruling| ruling.is_close()) && report.request.options.depth == Depth::Quick {
         offers.push((t!("card_thorough"), Action::Thorough));
     }
-    if ruling.is_some_and(|ruling| ruling.doubt == Some(check::ruling::Doubt::TooNew)) {
+    let search_failed = report.evidence.as_ref().is_some_and(|evidence| !evidence.failures.is_empty());
+    let is_offered = offers.iter().any(|(_, action)| *action == Action::Again);
+    if search_failed && report.status == Status::Done && !is_offered {
+        offers.insert(0, (t!("card_search_again"), Action::Again));
+    } else if ruling.is_some_and(|ruling| ruling.doubt == Some(check::ruling::Doubt::TooNew)) {
         offers.push((t!("card_again"), Action::Again));
     }
     if around.offer_site {
@@ -309,7 +339,10 @@ impl Card {
             revision: around.revision,
             running: report.status == Status::Running,
             failed: report.failure().is_some(),
-            lead: lead(report),
+            lead: answer::lead(report),
+            quotes: Vec::new(),
+            sides: Sides::of(report),
+            progress: None,
             caveat: caveat(report),
             claim: report.claim_text().to_owned(),
             translation: report.claim.as_ref().and_then(|claim| claim.english.clone()),
@@ -327,5 +360,6 @@ impl Card {
             related: related(record, around.all),
             badge,
         }
+        .quoting(report)
     }
 }

@@ -7,7 +7,7 @@ use library::Entry;
 use library::matching::Recognition;
 use serde::{Deserialize, Serialize};
 
-use crate::card::{BadgeView, Button, Card, Citation};
+use crate::card::{BadgeView, Button, Card, Citation, Quoted};
 use crate::page::Action;
 use crate::retell::retell;
 use crate::t;
@@ -92,12 +92,9 @@ pub fn badge(entry: &Entry, today: Date) -> BadgeView {
 /// A colour at the top of a card would be taken for the post's own.
 fn not_inherited(entry: &Entry, today: Date) -> BadgeView {
     let own = badge(entry, today);
-    BadgeView {
-        color: Color::Grey.name().into(),
-        shape: Color::Grey.shape().map(String::from),
-        label: t!("card_related_verdict", verdict = own.label),
-        ..own
-    }
+    let label = t!("card_related_verdict", verdict = own.label);
+    BadgeView { color: Color::Grey.name().into(), shape: Color::Grey.shape().map(String::from), ..own }
+        .labelled(label)
 }
 
 fn imported_card(entry: &Entry) -> Card {
@@ -120,6 +117,7 @@ fn imported_card(entry: &Entry) -> Card {
             None => String::new(),
         },
         claim: entry.claim.clone(),
+        quotes: source.iter().map(|citation| Quoted { heading: None, citation: citation.clone() }).collect(),
         sources: source.into_iter().collect(),
         ..Card::default()
     }

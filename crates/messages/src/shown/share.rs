@@ -44,7 +44,12 @@ pub fn markdown(card: &Card, report: &Report) -> Option<String> {
     }
     let mut blocks = vec![format!("# {}", escaped(&card.claim))];
     blocks.extend(card.translation.iter().map(|text| escaped(&t!("card_in_english", text = text))));
-    blocks.extend([format!("**{}**", escaped(&verdict(card))), escaped(&card.lead), escaped(&card.caveat)]);
+    blocks.extend([format!("**{}**", escaped(&verdict(card))), escaped(&card.lead)]);
+    for said in &card.quotes {
+        blocks.extend(said.heading.as_deref().map(escaped));
+        blocks.push(format!("> “{}” ({})", escaped(&said.citation.text), credit(&said.citation)));
+    }
+    blocks.push(escaped(&card.caveat));
     blocks.extend(card.notices.iter().map(|notice| format!("> {}", escaped(notice))));
     for section in &card.sections {
         blocks.extend([format!("## {}", escaped(&section.title)), escaped(&section.text)]);
@@ -79,21 +84,28 @@ pub fn provenance(report: &Report, when: &str) -> String {
     }
 }
 
-/// A few lines for a comment box: the verdict, why, and where to read more. Quoted sources come first.
+/// A few lines for a comment box: the verdict, why, and where to read more. It links only what backs the verdict.
 /// There is none for a verdict that the reader has marked as wrong.
 pub fn reply(card: &Card, record: &Record) -> Option<String> {
     let report = &record.report;
     if report.status != Status::Done || record.marked_wrong {
         return None;
     }
-    let quoted = card.sections.iter().flat_map(|section| &section.quotes);
+    let read = report.reading().map(|reading| reading.shown()).unwrap_or_default();
+    let backing = match report.ruling {
+        Some(_) => report.deciding(),
+        None => read.iter().flat_map(|found| found.quotes.clone()).collect(),
+    };
     let mut links: Vec<&str> = Vec::new();
-    for link in quoted.chain(&card.sources).filter_map(|source| source.link.as_deref()?.split('#').next()) {
+    for link in backing.iter().filter_map(|quote| report.passages().get(quote.passage?)?.url.as_deref()) {
         if !links.contains(&link) && links.len() < REPLY_SOURCES {
             links.push(link);
         }
     }
-    let claim = clip(&squeeze(&card.claim), 200);
+    let measure = report.robustness.as_ref().and_then(|robustness| robustness.measure.as_ref());
+    let common =
+        measure.and_then(|measure| measure.common_wording.as_ref()).filter(|_| card.translation.is_none());
+    let claim = clip(&squeeze(common.unwrap_or(&card.claim)), 200);
     let mut lines = vec![format!("“{claim}”")];
     if let Some(ruling) = &report.ruling {
         // To a stranger, the CRI would read as a score for truth, and the camps as real people.
@@ -105,6 +117,11 @@ pub fn reply(card: &Card, record: &Record) -> Option<String> {
         lines.extend((!ruling.reason.is_empty()).then(|| clip(&squeeze(&card.lead), 280)));
     } else if links.is_empty() {
         return None;
+    } else {
+        let said = super::answer::reading(report).into_iter();
+        lines.extend(said.map(|said| {
+            format!("{} “{}”", said.heading.unwrap_or_default(), clip(&said.citation.text, 280))
+        }));
     }
     lines.push(
         if links.is_empty() { t!("report_reply_unsourced") } else { t!("report_reply_sources") }.into(),

@@ -258,7 +258,7 @@ pub fn card(entry: &Entry, membership: &Membership, today: Date) -> Option<Card>
         _ => return None,
     };
     if let (Treatment::CriBadges, Some(cri), None) = (membership.treatment, cri, &entry.badge) {
-        card.badge.label += &format!(" · CRI {cri:.2}");
+        card.badge = card.badge.clone().labelled(format!("{} · CRI {cri:.2}", card.badge.label));
         card.caveat = t!("study_cri").into();
     }
     let rate = |(label, helpful): (&str, bool)| Button {

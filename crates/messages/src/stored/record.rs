@@ -20,7 +20,7 @@ pub struct Origin {
     /// The post's text at the time.
     #[serde(default)]
     pub context: String,
-    /// The selection was in a private window, so nothing about it is logged.
+    /// The selection was in a private window, so nothing about it is kept.
     pub incognito: bool,
 }
 
@@ -157,7 +157,10 @@ impl Summary {
 /// shows only its newest check, and one with several claims shows one badge for each.
 pub fn anchors(all: &[Summary], url: &str) -> Vec<Anchor> {
     let mut shown: Vec<(&Summary, &Origin)> = Vec::new();
-    for summary in all.iter().filter(|summary| summary.status != Status::Cancelled) {
+    let mut candidates: Vec<_> = all.iter().filter(|summary| summary.status != Status::Cancelled).collect();
+    // A check that failed takes no earlier badge away.
+    candidates.sort_by_key(|summary| matches!(summary.status, Status::Failed { .. }));
+    for summary in candidates {
         let Some(origin) = summary.origin.as_ref().filter(|origin| origin.may_show_on(url)) else { continue };
         let replaces = |(newer, place): &(&Summary, &Origin)| {
             let other_claim =

@@ -71,7 +71,14 @@ impl Default for Settings {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct More {}
+pub struct More {
+    /// `None` is the full debate, unless the model proves slow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub debate: Option<check::debate::Form>,
+    /// Simulate every rating of the paper's protocol.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub whole_protocol: bool,
+}
 
 /// The settings as they are stored: one flat record.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

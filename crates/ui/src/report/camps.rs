@@ -1,4 +1,4 @@
-//! The camps' part of a report.
+//! How the camps' figures were worked out.
 
 use check::profile::Profile;
 use check::robustness::SignalSource;
@@ -11,7 +11,7 @@ use super::{chart, index};
 use crate::what_if::WhatIf;
 use crate::widgets::{percent, table};
 
-pub fn section(report: &Report, profile: Option<&Profile>) -> Option<AnyView> {
+pub fn workings(report: &Report, profile: Option<&Profile>) -> Option<AnyView> {
     let (setup, robustness) = (report.setup.as_ref()?, report.robustness.as_ref()?);
     let weakest = robustness.weakest()?;
     let is_expert = robustness.d_source == SignalSource::Expert;
@@ -39,20 +39,19 @@ pub fn section(report: &Report, profile: Option<&Profile>) -> Option<AnyView> {
             .iter()
             .map(|rejected| t!("camps_rejected", why = retell(&rejected.reason), text = rejected.text)),
     );
+    // A quick check's framings are typical values, which a chart would pass off as findings.
+    let is_whole = robustness.measure.is_none();
     let view = view! {
-        <section id="camps">
-            <h2>{t!("camps_title")}</h2>
+        <section>
             <p class="quiet">{t!("card_camps", pair = retell(&setup.pair.name))}</p>
-            <p class="lead">{retell(&resilience::sentence(setup, robustness))}</p>
             {index::parts(weakest.index)}
             <p class="quiet">{t!("camps_not_truth")}</p>
-            {chart::chart(setup, robustness)}
+            {is_whole.then(|| chart::chart(setup, robustness))}
+            <p class="quiet">{t!("camps_terms", value = percent(robustness.d))}</p>
             <p class="quiet">{remarks.into_iter().flatten().collect::<Vec<_>>().join(" ")}</p>
-            <details>
-                <summary>{t!("camps_wordings")}</summary>
-                <ul>{wordings.map(|wording| view! { <li dir="auto">{wording}</li> }).collect_view()}</ul>
-                {table(vec![t!("camps_framing").into(), first, second, t!("camps_likeness").into()], trust.collect())}
-            </details>
+            <h3>{t!("camps_wordings")}</h3>
+            <ul>{wordings.map(|wording| view! { <li dir="auto">{wording}</li> }).collect_view()}</ul>
+            {is_whole.then(|| table(vec![t!("camps_framing").into(), first, second, t!("camps_likeness").into()], trust.collect()))}
         </section>
     };
     Some(view.into_any())

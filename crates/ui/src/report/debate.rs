@@ -9,7 +9,7 @@ use messages::t;
 
 use crate::widgets::{percent, table};
 
-fn credit(citation: &Citation, prefix: &str) -> AnyView {
+pub fn credit(citation: &Citation, prefix: &str) -> AnyView {
     let text = format!("{prefix}{}", citation.credit);
     match citation.link.clone() {
         Some(link) => {
@@ -20,7 +20,7 @@ fn credit(citation: &Citation, prefix: &str) -> AnyView {
     }
 }
 
-pub fn source(source: &Citation) -> impl IntoView + use<> {
+fn source(source: &Citation) -> impl IntoView + use<> {
     // Paper has no links, so a printed report shows the address.
     let address = source.link.as_ref().and_then(|link| link.split('#').next()).map(String::from);
     view! { <li><p dir="auto">{source.text.clone()}</p>{credit(source, "")}<p class="printed quiet">{address}</p></li> }
@@ -44,7 +44,7 @@ fn turn(section: &Section) -> impl IntoView + use<> {
     }
 }
 
-fn opinions(report: &Report) -> Option<impl IntoView + use<>> {
+pub fn opinions(report: &Report) -> Option<impl IntoView + use<>> {
     let (ruling, single) = (report.ruling.as_ref()?, report.single_agent.as_ref()?);
     let leans_true = ruling.findings.probability_true() >= 0.5;
     let row = |who: &str, opinion: &Opinion| {
@@ -70,6 +70,10 @@ pub fn sections(card: &Card, report: &Report) -> AnyView {
     // The card's last section sums up the camps, which have a part of their own here.
     let turns =
         &card.sections[..card.sections.len().saturating_sub(usize::from(report.robustness.is_some()))];
+    let form = report.turns.first().filter(|_| report.method > 2).map(|turn| match turn.form {
+        check::debate::Form::Brief => t!("report_brief"),
+        _ => t!("report_full"),
+    });
     let queries: Vec<_> = report
         .evidence
         .iter()
@@ -78,7 +82,7 @@ pub fn sections(card: &Card, report: &Report) -> AnyView {
         .collect();
     view! {
         {(!turns.is_empty()).then(|| view! {
-            <section id="debate"><h2>{t!("report_debate")}</h2>{turns.iter().map(turn).collect_view()}{opinions(report)}</section>
+            <section id="debate"><h2>{t!("report_debate")}</h2><p class="quiet">{t!("card_roles")}" "{form}</p>{turns.iter().map(turn).collect_view()}</section>
         })}
         {report.evidence.is_some().then(|| view! {
             <section id="sources">

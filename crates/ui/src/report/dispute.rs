@@ -1,6 +1,5 @@
 //! Where the reader says that a verdict is wrong, and gives the check a source.
 
-use check::Supplied;
 use leptos::prelude::*;
 use messages::app::{Loaded, Revision};
 use messages::sent::app::asks;
@@ -27,8 +26,9 @@ pub fn Dispute(id: String, loaded: RwSignal<Option<Loaded>>) -> impl IntoView {
     let check_again = move || {
         let source = source.get();
         // Pages are only ever read over TLS.
-        let address = Supplied::typed(&source).ok().and_then(|typed| address_permission(&typed.url?));
-        let permitted = host::permit(address.iter().map(|host| host.replace("http:", "https:")).collect());
+        let pages = messages::app::typed_sources(&source).unwrap_or_default().into_iter();
+        let hosts = pages.filter_map(|typed| address_permission(&typed.url?));
+        let permitted = host::permit(hosts.map(|host| host.replace("http:", "https:")).collect());
         let request = revise(Revision::AddSource { source });
         feedback.run_saying(t!("report_adding_source"), async move {
             host::settle::<()>(permitted).await?;

@@ -1,30 +1,33 @@
-//! A check's answer and first sources, inside another page.
+//! Parts of a check, inside another page.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use messages::app::Loaded;
-use messages::card::Card;
+use messages::app::{Loaded, asks};
+use messages::card::{Button, Card};
+use messages::page::Action;
 use messages::t;
 
-use super::{announcer, debate, watch};
-use crate::widgets::{Feedback, badge};
+use super::{announcer, answer, watch};
+use crate::host::ask;
+use crate::widgets::Feedback;
 
-const SOURCES: usize = 2;
-
+/// The answer and its source. A retry may begin another check, which then goes in `shown`.
 #[component]
-pub fn Glimpse(id: String) -> impl IntoView {
+pub fn Glimpse(id: String, shown: RwSignal<Option<String>>) -> impl IntoView {
     let (loaded, feedback) = (RwSignal::new(None::<Loaded>), Feedback::new());
     spawn_local(watch(id.clone(), loaded, feedback));
     let card =
         Memo::new(move |_| loaded.get().map(|all| Card { revision: 0, sections: Vec::new(), ..all.card }));
-    let show = |card: Card| {
-        view! {
-            <div>{badge(&card.badge)}</div>
-            <p class="lead" class:problem=card.failed dir="auto">{card.lead}</p>
-            <p class="quiet">{card.caveat}</p>
-            {card.notices.into_iter().map(|notice| view! { <p class="notice">{notice}</p> }).collect_view()}
-            <ol>{card.sources.iter().take(SOURCES).map(debate::source).collect_view()}</ol>
-        }
+    let show = move |card: Card| {
+        let button = |Button { label, action, .. }| {
+            let request = asks::Act { id: card.id.clone(), action };
+            let press = move |_| feedback.ask(request.clone(), move |id| drop(shown.try_set(Some(id))));
+            view! { <button type="button" class="action" on:click=press>{label}</button> }
+        };
+        let is_offered =
+            |offer: &&Button| matches!(offer.action, Action::Cancel | Action::Resume | Action::Again);
+        let buttons = card.buttons.iter().filter(is_offered).cloned().map(button).collect_view();
+        view! { {answer::top(&card)}<div class="actions">{buttons}</div> }
     };
     view! {
         <div class="glimpse">
@@ -34,4 +37,14 @@ pub fn Glimpse(id: String) -> impl IntoView {
             {feedback.view()}
         </div>
     }
+}
+
+/// How the two sides see a finished check's claim.
+#[component]
+pub fn Breakdown(id: String) -> impl IntoView {
+    let sides = RwSignal::new(None);
+    spawn_local(async move {
+        sides.try_set(ask(asks::Watch { id, revision: None }).await.ok().and_then(|all| all.card.sides));
+    });
+    move || sides.get().map(answer::sides)
 }

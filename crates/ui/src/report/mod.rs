@@ -1,5 +1,6 @@
 //! The whole report of one check.
 
+mod answer;
 mod camps;
 mod chart;
 mod debate;
@@ -24,10 +25,10 @@ use messages::sent::Ask;
 use messages::sent::app::asks;
 use messages::t;
 
-pub use self::glimpse::Glimpse;
+pub use self::glimpse::{Breakdown, Glimpse};
 use crate::host::{self, ask};
 use crate::method::Method;
-use crate::widgets::{Feedback, badge};
+use crate::widgets::Feedback;
 
 const REDRAW: Duration = Duration::from_millis(150);
 const WATCH_RETRIES: usize = 3;
@@ -71,10 +72,7 @@ fn answer(card: Card, feedback: Feedback) -> impl IntoView {
         <section id="answer">
             <h1 dir="auto">{card.claim.clone()}</h1>
             {card.translation.clone().map(|english| view! { <p class="quiet">{t!("card_in_english", text = english)}</p> })}
-            <div>{badge(&card.badge)}</div>
-            <p class="lead" class:problem=card.failed dir="auto">{card.lead.clone()}</p>
-            <p class="quiet">{card.caveat.clone()}</p>
-            {card.notices.iter().map(|notice| view! { <p class="notice">{notice.clone()}</p> }).collect_view()}
+            {answer::top(&card)}
             {card.related.iter().map(|offer| button("link", offer.clone())).collect_view()}
             <div class="actions">
                 {buttons.collect_view()}
@@ -130,20 +128,29 @@ pub fn ReportPage(id: String, popup: bool) -> impl IntoView {
         {announcer(loaded)}
         {feedback.view()}
         <share::Share id=id.get_value() loaded popup />
+        {move || head.get().and_then(|card| card.sides).map(|sides| view! {
+            <section id="camps"><h2>{t!("card_sides")}</h2>{answer::sides(sides)}</section>
+        })}
+        {move || loaded.get().map(|all| debate::sections(&all.card, &all.record.report))}
         <Show when=move || finished.read().as_ref().is_some_and(|(report, ..)| report.evidence.is_some())>
             <dispute::Dispute id=id.get_value() loaded />
             {crate::models::reminder()}
         </Show>
-        {move || loaded.get().map(|all| debate::sections(&all.card, &all.record.report))}
-        {move || finished.get().and_then(|(report, profile, _)| camps::section(&report, profile.as_ref()))}
+        <details id="workings" hidden=move || finished.read().as_ref().is_none_or(|(report, ..)| report.ruling.is_none())>
+            <summary>{t!("report_workings")}</summary>
+            {move || finished.get().map(|(report, profile, _)| view! {
+                {debate::opinions(&report)}
+                {camps::workings(&report, profile.as_ref())}
+                {report.robustness.is_some().then(Method)}
+                {camps::what_if(&report)}
+            })}
+        </details>
         <Show when=move || finished.get().is_some_and(|(report, ..)| report.robustness.is_some())>
             <insight::Deeper loaded />
         </Show>
         {move || finished.get().map(|(report, _, pairs)| view! {
             {self_test::section(&report)}
-            {camps::what_if(&report)}
             {revise::section(id.get_value(), &report, pairs)}
-            {report.robustness.is_some().then(Method)}
         })}
         {move || loaded.get().map(|all| provenance(&all))}
     }

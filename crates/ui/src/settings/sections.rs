@@ -1,6 +1,7 @@
 //! The settings beyond the first model.
 
 use check::Depth;
+use check::debate::Form;
 use check::profile::Profile;
 use check::services::Usage;
 use clients::llm::Endpoint;
@@ -43,7 +44,15 @@ pub fn evidence(bound: Bound<Settings>) -> AnyView {
     .into_any()
 }
 
-pub fn checks(bound: Bound<Settings>) -> AnyView {
+pub fn checks(bound: Bound<Settings>, more: Bound<messages::settings::More>) -> AnyView {
+    const FORMS: [Option<Form>; 3] = [None, Some(Form::Brief), Some(Form::Full)];
+    let titles = [t!("settings_debate_automatic"), t!("settings_debate_brief"), t!("settings_debate_full")];
+    let forms: Vec<_> =
+        FORMS.iter().zip(titles).map(|(form, title)| (format!("{form:?}"), title.to_owned())).collect();
+    let form = more.shown_as(
+        |own| format!("{:?}", own.debate),
+        |own, name| own.debate = FORMS.into_iter().find(|form| format!("{form:?}") == name).flatten(),
+    );
     let thorough = bound.shown_as(
         |all| all.depth == Depth::Thorough,
         |all, on| all.depth = if on { Depth::Thorough } else { Depth::Quick },
@@ -59,7 +68,9 @@ pub fn checks(bound: Bound<Settings>) -> AnyView {
     view! {
         <section id="checks">
             <h2>{t!("settings_checks")}</h2>
+            {choice(t!("settings_debate"), forms.into(), form)}
             {switch(t!("settings_thorough"), thorough)}
+            {switch(t!("settings_whole_protocol"), more.part(|own| &mut own.whole_protocol))}
             {input("text", t!("settings_language"), t!("settings_language_hint"), bound.part(|all| &mut all.language))}
             {choice(t!("camps_pair"), pairs.into(), pair)}
             <details>

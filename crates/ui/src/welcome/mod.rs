@@ -1,4 +1,4 @@
-//! The first run: from a choice of model to a first badge, then sites and a starter library.
+//! The first run: a first answer, then a model, sites and a starter library.
 
 mod model;
 mod trial;
@@ -16,9 +16,9 @@ pub fn WelcomePage() -> impl IntoView {
                 <p class="lead">{t!("welcome_lead")}</p>
                 <p>{t!("welcome_honest")}</p>
             </section>
-            <model::ChooseModel />
-            {crate::models::offer(&[Role::Rank, Role::Verify])}
             <trial::Trial />
+            {crate::models::offer(&[Role::Rank, Role::Verify])}
+            <model::ChooseModel />
             {crate::settings::sites(t!("welcome_sites"))}
             {crate::models::offer(&[Role::Guard])}
             <crate::starter::Starter heading=t!("welcome_starter") />

@@ -229,6 +229,7 @@ pub fn ChooseModel() -> impl IntoView {
     view! {
         <section id="model">
             <h2>{t!("welcome_model")}</h2>
+            <p>{t!("welcome_model_adds")}</p>
             <ul class="options">
                 {chooser.option(Kind::Local)}
                 {move || has_built_in.get().then(|| chooser.option(Kind::BuiltIn))}

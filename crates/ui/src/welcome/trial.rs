@@ -1,10 +1,8 @@
 //! A first check, on the spot.
 
 use leptos::prelude::*;
-use messages::sent::app::asks;
 use messages::t;
 
-use crate::host::ask;
 use crate::report::Glimpse;
 use crate::widgets::Feedback;
 
@@ -13,14 +11,20 @@ pub fn Trial() -> impl IntoView {
     let (text, check, feedback) =
         (RwSignal::new(String::new()), RwSignal::new(None::<String>), Feedback::new());
     let start = move || {
+        if feedback.busy.get_untracked() {
+            return;
+        }
         feedback.run(async move {
-            let id = ask(asks::Start { text: text.get_untracked() }).await?;
+            let id = crate::host::start(text.get_untracked()).await?;
             check.try_set(Some(id));
             Ok(())
         });
     };
     let example = move |claim: &'static str| {
-        let choose = move |_| {
+        let choose = move |event: leptos::ev::MouseEvent| {
+            if event.detail() > 1 {
+                return;
+            }
             text.set(claim.into());
             start();
         };
@@ -41,10 +45,11 @@ pub fn Trial() -> impl IntoView {
                 <span class="quiet">{t!("welcome_examples")}</span>
                 {[t!("welcome_example_true"), t!("welcome_example_false")].map(example)}
             </div>
+            <p class="quiet">{t!("welcome_trial_sends")}</p>
             {feedback.view()}
-            {move || check.get().map(|id| view! { <Glimpse id /> })}
+            {move || check.get().map(|id| view! { <Glimpse id shown=check /> })}
             <p class="quiet">{t!("welcome_legend")}" "<a href="#/method" target="_blank">{t!("method_title")}</a></p>
-            <p>{t!("welcome_how")}</p>
+            <p>{crate::widgets::how_to_check()}</p>
         </section>
     }
 }
