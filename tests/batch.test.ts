@@ -105,7 +105,7 @@ describe("a batch", () => {
     assert.equal((await done()).length, 5);
   });
 
-  test("a workbook, or a sheet past a limit, is refused with its cure", async () => {
+  test("a damaged workbook, or a sheet past a limit, is refused with its cure", async () => {
     const page = await open();
     for (const [content, cure] of [
       ["PK\x03\x04", "Save it as CSV"],

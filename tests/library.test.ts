@@ -34,6 +34,8 @@ describe("the library", () => {
       /0 added, 0 updated, 2 there already/,
     ]) {
       await (await page.waitForSelector("input[type=file]"))?.uploadFile(file);
+      await shows(page, /Claim\s+Verdict\s+Id\s+Cafés must close at noon.\s+False/, "#columns");
+      await press(page, "Import these rows");
       await shows(page, outcome);
     }
     await until("the vectors", async () => (await world.exported("library")).every((entry) => entry.vector));
@@ -43,6 +45,25 @@ describe("the library", () => {
       "Cafés must close at noon.",
       "Dogs can smell fear.",
     ]);
+  });
+
+  test("a workbook's sheet and its columns are chosen before anything is imported", async () => {
+    const page = await world.driver.openOwn("app.html#/library");
+    const before = (await world.exported("library")).length;
+    await (await page.waitForSelector("input[type=file]"))?.uploadFile("crates/cli/tests/files/checks.xlsx");
+    await shows(page, /A café charges €90.\s+False\s+b\s+2021-03-04/, "#columns");
+    await page.select("#columns .columns label:nth-child(2) select", "");
+    await shows(page, "No column gives a verdict");
+    await page.select("#columns .columns label:nth-child(2) select", "verdict");
+    assert.equal((await world.exported("library")).length, before);
+    await press(page, "Import these rows");
+    await shows(page, /2 added.+line 6: `claim` is missing/s);
+    const cafe = (await world.exported("library")).find((entry) => entry.claim.startsWith("A café"));
+    assert.deepEqual([cafe.verdict, cafe.date], ["FALSE", "2021-03-04"]);
+    for (const claim of ["A café", "The ferry"]) {
+      await (await page.waitForSelector(`button[aria-label*="${claim}"]`))?.click();
+      await page.waitForSelector(`button[aria-label*="${claim}"]`, { hidden: true });
+    }
   });
 
   test("a subscription follows its address, and keeps its entries when a download is cut off", async () => {

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use study::event::{Event, Kind, Phase};
 use table::Row;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::data::{Dataset, Rating, Roll};
 
@@ -49,8 +48,7 @@ pub struct Reader {
 pub(crate) fn name(row: &Row, column: &str) -> Result<Option<String>> {
     let tidy = |text: String| {
         let whole = text.strip_suffix(".0").filter(|digits| digits.parse::<u64>().is_ok());
-        let text = text.strip_prefix('\'').or(whole).unwrap_or(&text);
-        if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+        text.strip_prefix('\'').or(whole).unwrap_or(&text).to_owned()
     };
     Ok(row.text(column)?.filter(|text| text != "NA").map(tidy))
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use acrd::{Form, Game, Judgments};
 use anyhow::Result;
 use serde_json::{Value, json};
-use table::{Row, Table, plain};
+use table::{Row, Source, plain};
 
 use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// JSONL or CSV (`-` is stdin), with `j1 j2 j1_post j2_post d beta ts` or `a b tie1 tie2 trust1 trust2 d beta ts`
+    /// JSONL, CSV or a workbook (`-` is stdin), with `j1 j2 j1_post j2_post d beta ts` or `a b tie1 tie2 trust1 trust2 d beta ts`
     file: PathBuf,
     /// Solve the game with Eq. 10-11 as the paper prints them, which reproduces its Table 8
     #[arg(long)]
@@ -56,7 +56,8 @@ fn readable(scored: &Value) -> String {
 pub fn run(args: &Args, as_json: bool) -> Result<bool> {
     let form = if args.as_printed { Form::AsPrinted } else { Form::Derived };
     let mut all_scored = true;
-    for row in Table::read(&args.file, &["j1", "tie1", "beta"])?.rows {
+    let (name, text) = (args.file.display().to_string(), table::read_text(&args.file)?);
+    for row in Source::new(&name, &text).rows(&["j1", "tie1", "beta"])? {
         match score(&row, form) {
             Ok(scored) => output::either(as_json, &scored, &readable(&scored))?,
             Err(error) => {

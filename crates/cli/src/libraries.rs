@@ -3,10 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use check::text::words::clip;
 use clients::native::NativeHttp;
 use library::Entry;
-use serde_json::json;
+use library::import::{Columns, Preview};
+use serde_json::{Value, json};
 
 use crate::embedder::LazyModels;
 use crate::home::{Home, write_whole};
@@ -15,10 +17,16 @@ use crate::shelf::{Shelf, today};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Add checked claims: JSONL or CSV with `id claim`, ClaimReview, or a reply of Google's Fact Check API
+    /// Add checked claims: JSONL, CSV or a workbook with `id claim`, ClaimReview, or a reply of Google's Fact Check API
     Import {
-        /// A file, `-` for stdin, or an address. Importing an address again also drops what it has withdrawn
+        /// A file, `book.xlsx#Sheet`, `-` for stdin, or an address. Importing an address again also drops what it has withdrawn
         file: PathBuf,
+        /// Take a field from this column, as in `verdict=Our rating`. `url=` leaves a field out
+        #[arg(long, value_name = "FIELD=COLUMN")]
+        column: Vec<String>,
+        /// Show how the columns are understood, and import nothing
+        #[arg(long)]
+        preview: bool,
     },
     /// Write the library as JSON lines that `import` and the extension read
     Export {
@@ -40,7 +48,46 @@ pub enum Command {
     },
 }
 
-async fn import(file: &Path, home: &Home, as_json: bool) -> Result<bool> {
+fn columns(choices: &[String]) -> Result<Columns> {
+    let mut columns = Columns::default();
+    for choice in choices {
+        let (field, column) =
+            choice.split_once('=').context("--column takes FIELD=COLUMN, as in verdict=Rating.")?;
+        columns.choose(field, column).with_context(|| format!("--column cannot set `{field}`"))?;
+    }
+    Ok(columns)
+}
+
+/// Each field's column, for a program and for a person.
+fn understood(preview: &Preview) -> (Value, String) {
+    let taken = || {
+        preview
+            .fields
+            .iter()
+            .enumerate()
+            .filter_map(|(at, (field, column))| Some((at, *field, column.as_ref()?)))
+    };
+    let line = |(at, field, column): (usize, &str, &String)| {
+        let cells: Vec<_> = preview.rows.iter().map(|row| clip(&row[at].replace('\n', " "), 40)).collect();
+        format!("\n  {field:9} ← {column}: {}", cells.join(" | "))
+    };
+    let unused = preview.columns.iter().filter(|column| taken().all(|(.., used)| used != *column));
+    let unused = unused
+        .cloned()
+        .reduce(|all, next| all + ", " + &next)
+        .map(|all| format!("\n  Others: {}", clip(&all, 500)));
+    let lines: String = taken().map(line).chain(unused).collect();
+    let said = format!("The columns as understood. To change one, add --column FIELD=COLUMN.{lines}");
+    (taken().map(|(_, field, column)| (field, column.as_str())).collect(), said)
+}
+
+async fn import(
+    file: &Path,
+    columns: &Columns,
+    only_preview: bool,
+    home: &Home,
+    as_json: bool,
+) -> Result<bool> {
     let address = file.to_str().filter(|name| name.starts_with("http://") || name.starts_with("https://"));
     let name = address.map_or(file.file_name().unwrap_or_default().to_string_lossy(), Into::into);
     let text = match address {
@@ -49,7 +96,15 @@ async fn import(file: &Path, home: &Home, as_json: bool) -> Result<bool> {
         }
         None => table::read_text(file)?,
     };
-    let found = library::import::read(&name, &text)?;
+    let (taken, said) = library::import::preview(&name, &text, columns)?.as_ref().map(understood).unzip();
+    if only_preview {
+        let said =
+            said.as_deref().unwrap_or("These are fact-checks in a publisher's format, which has no columns.");
+        output::either(as_json, &json!({ "columns": taken }), said)?;
+        return Ok(true);
+    }
+    said.iter().for_each(|said| output::complain(said));
+    let found = library::import::read_with(&name, &text, columns)?;
     found.errors.iter().chain(&found.warnings).for_each(|problem| output::complain(problem));
     let (shelf, imported) = (Shelf::for_writing(&Shelf::usual_path(home))?, found.entries.len());
     // A row that could not be read has not been withdrawn.
@@ -67,7 +122,7 @@ async fn import(file: &Path, home: &Home, as_json: bool) -> Result<bool> {
     let (total, failed) = (shelf.library.borrow().len(), found.errors.len());
     let line = json!({
         "imported": imported, "added": tally.added, "updated": tally.updated, "unchanged": tally.unchanged,
-        "removed": tally.removed, "failed": failed, "total": total,
+        "removed": tally.removed, "failed": failed, "total": total, "columns": taken,
     });
     let refused = if failed > 0 { format!(", {failed} refused") } else { String::new() };
     output::either(as_json, &line, &format!("{}{refused}. The library holds {total}.", tally.words()))?;
@@ -112,7 +167,9 @@ pub async fn run(command: Command, as_json: bool) -> Result<bool> {
     let home = Home::open()?;
     let path = Shelf::usual_path(&home);
     match command {
-        Command::Import { file } => return import(&file, &home, as_json).await,
+        Command::Import { file, column, preview } => {
+            return import(&file, &columns(&column)?, preview, &home, as_json).await;
+        }
         Command::Export { file } => {
             let lines = Shelf::read(&path)?.library.borrow().export();
             match file.filter(|file| file != Path::new("-")) {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use library::matching::{Match, Recognition};
 use library::spotter::Spotter;
 use serde_json::{Value, json};
-use table::{Row, Table};
+use table::{Row, Source};
 
 use crate::embedder::LazyModels;
 use crate::home::Home;
@@ -111,14 +111,17 @@ async fn embedded_library(models: &LazyModels) -> Result<Shelf> {
 
 pub async fn run(args: Args, as_json: bool) -> Result<bool> {
     let names: &[&str] = if args.pairs.is_some() { &["text", "claim"] } else { &["text"] };
-    let table = match args.pairs.as_ref().or(args.file.as_ref()) {
-        Some(path) => Table::read(path, &["text"])?,
-        None => Table::of(vec![Row::of(json!({ "text": args.text }))]),
+    let (name, text) = match args.pairs.as_ref().or(args.file.as_ref()) {
+        Some(path) => (path.display().to_string(), table::read_text(path)?),
+        None => (String::new(), json!({ "text": args.text }).to_string()),
     };
+    let source = Source::new(&name, &text);
+    let mut rest = source.rows(&["text"])?.peekable();
     let models = LazyModels::new(true);
     let shelf = if args.pairs.is_some() { None } else { Some(embedded_library(&models).await?) };
     let mut succeeded = true;
-    for rows in table.rows.chunks(BATCH) {
+    while rest.peek().is_some() {
+        let rows: Vec<_> = rest.by_ref().take(BATCH).collect();
         let read: Vec<Result<Vec<_>>> =
             rows.iter().map(|row| names.iter().map(|name| field(row, name)).collect()).collect();
         let good: Vec<_> = read.iter().flatten().cloned().collect();

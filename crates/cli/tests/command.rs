@@ -104,7 +104,7 @@ fn a_batch_fails_loudly_and_resumes_where_it_stopped() {
 #[test]
 fn a_sheet_comes_back_with_its_own_columns_and_no_formula() {
     let home = Home::new()
-        .with("in", b"ID;Claim;Verdict\r\n0012;Caf\xe9 rents rose.;mine\r\n1790000000000000001;Tea.\r\n");
+        .with("in", "ID;Claim;Verdict\r\n0012;Café rents rose.;mine\r\n1790000000000000001;Tea.\r\n");
     let out = home.ask(&model(), "check --file in --csv --only debate").out;
     assert!(
         out.starts_with(

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
 
 pub struct Row {
     pub line: usize,
@@ -12,14 +13,19 @@ pub struct Row {
 }
 
 /// "Claim " and "J1 Post" name the fields `claim` and `j1_post`.
-pub(crate) fn normalise(name: &str) -> String {
+pub fn normalise(name: &str) -> String {
     let words =
         name.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')).to_lowercase();
-    words
+    composed(words)
         .split(|c: char| c.is_whitespace() || c == '-')
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join("_")
+}
+
+/// An accent can be one character or two, and a Mac writes the second.
+pub fn composed(text: String) -> String {
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }
 
 pub fn plain(value: &Value) -> String {
@@ -57,6 +63,11 @@ impl Row {
         self.fields.as_ref().map(drop).map_err(|why| anyhow!("{why}"))
     }
 
+    /// Its fields' normalised names.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().flat_map(Map::keys).map(String::as_str)
+    }
+
     /// A field that is present and not blank.
     pub fn get(&self, name: &str) -> Option<&Value> {
         let blank =
@@ -67,7 +78,7 @@ impl Row {
     pub fn text(&self, name: &str) -> Result<Option<String>> {
         match self.get(name) {
             Some(Value::Array(_) | Value::Object(_)) => bail!("`{name}` must be text"),
-            value => Ok(value.map(|value| plain(value).trim().replace("\r\n", "\n"))),
+            value => Ok(value.map(|value| composed(plain(value).trim().replace("\r\n", "\n")))),
         }
     }
 

@@ -18,6 +18,17 @@ pub fn is_long_id(text: &str) -> bool {
     digits.len() >= 12 && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// A cell without the apostrophe that guarded it.
+pub(crate) fn unguarded(cell: &str) -> &str {
+    let was_guarded = |rest: &&str| guarded(rest.trim_start_matches('\''), is_long_id).starts_with('\'');
+    cell.strip_prefix('\'').filter(was_guarded).unwrap_or(cell)
+}
+
+/// Text whose own apostrophe would be taken for a guard gets another.
+pub(crate) fn with_own_apostrophe(text: String) -> String {
+    if unguarded(&text).len() < text.len() { format!("'{text}") } else { text }
+}
+
 pub fn lines(delimiter: u8, rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>) -> String {
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).flexible(true).from_writer(Vec::new());
     // Writing to memory cannot fail.

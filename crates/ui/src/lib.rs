@@ -7,6 +7,7 @@ mod data;
 mod form;
 mod history;
 mod host;
+mod importing;
 mod library;
 mod log;
 mod method;

@@ -10,22 +10,19 @@ use messages::retell::retell;
 use messages::sent::app::asks;
 use messages::settings::address_permission;
 use messages::t;
-use wasm_bindgen_futures::JsFuture;
 
 use crate::form::{Bound, input};
 use crate::host::{self, Outcome, ask};
+use crate::importing::{self, Chosen};
 use crate::widgets::{Feedback, action, badge, destructive};
 
 const EMBEDDING_POLL: Duration = Duration::from_secs(2);
 
-async fn import_file(file: web_sys::File) -> Outcome<Imported> {
-    let name = file.name();
+async fn open(file: web_sys::File) -> Outcome<Chosen> {
     if file.size() > MAX_IMPORT_BYTES as f64 {
-        return Err(t!("library_too_large", name = name));
+        return Err(t!("library_too_large", name = file.name()));
     }
-    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| t!("library_unread", name = name))?;
-    let text = table::decode(&name, &js_sys::Uint8Array::new(&buffer).to_vec()).map_err(|e| e.to_string())?;
-    ask(asks::Import { name, text }).await
+    Chosen::read(&file, MAX_IMPORT_BYTES).await
 }
 
 fn entry(listed: Listed, remove: impl Fn(String) + 'static) -> impl IntoView {
@@ -86,12 +83,33 @@ pub fn LibraryPage() -> impl IntoView {
         problems.try_set(outcome.iter().flat_map(|done| done.problems.clone()).collect());
         outcome.map(|done| retell(&done.summary))
     };
+    let chosen = RwSignal::new(None::<Chosen>);
+    let import = move |name: String, text: Outcome<String>| {
+        feedback.run_saying(t!("library_importing"), async move {
+            finish(ask(asks::Import { name, text: text? }).await)
+        });
+    };
+    let settle = move |confirmed: Option<(String, Outcome<String>)>| {
+        confirmed.into_iter().for_each(|(name, text)| import(name, text));
+        chosen.set(None);
+    };
     let choose = move |event: leptos::ev::Event| {
         let field = event_target::<web_sys::HtmlInputElement>(&event);
         let Some(file) = field.files().and_then(|files| files.get(0)) else { return };
         // The same file may be chosen again once it is mended.
         field.set_value("");
-        feedback.run_saying(t!("library_importing"), async move { finish(import_file(file).await) });
+        chosen.set(None);
+        problems.set(Vec::new());
+        spawn_local(async move {
+            match open(file).await.and_then(|file| Ok((importing::needs_a_look(&file)?, file))) {
+                Ok((true, file)) => {
+                    feedback.say(Ok(String::new()));
+                    chosen.try_set(Some(file));
+                }
+                Ok((false, file)) => import(file.source(), file.text()),
+                Err(problem) => feedback.say(Err(problem)),
+            }
+        });
     };
     let subscribe = move |url: String| {
         let permitted = host::permit(address_permission(&url).into_iter().collect());
@@ -134,6 +152,7 @@ pub fn LibraryPage() -> impl IntoView {
                 <input type="file" on:change=choose />
                 <span class="quiet">{t!("library_formats")}</span>
             </label>
+            {move || chosen.get().map(|file| importing::columns(file, settle))}
             <div class="actions inline">
                 <input type="url" node_ref=field aria-label=t!("library_address") placeholder=t!("library_address_hint") bind:value=address />
                 {action(t!("library_subscribe"), move || subscribe(address.get()))}

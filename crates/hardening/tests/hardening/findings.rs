@@ -34,3 +34,18 @@ fn an_impossible_cost_is_not_counted() {
         assert_eq!(written(stream).usage.cost, counted);
     }
 }
+
+#[test]
+fn rows_are_read_one_at_a_time() {
+    let _turn = alone();
+    let object = r#"{"a":1,"b":2,"c":3,"d":4}"#;
+    for text in [
+        format!("a,b,c,d\n{}", "1,2,3,4\n".repeat(500_000)),
+        format!("[{}]", vec![object; 500_000].join(",")),
+    ] {
+        assert_eq!(
+            capped(move || table::Source::new("file", &text).rows(&["a"]).unwrap().count()),
+            Ok(500_000)
+        );
+    }
+}

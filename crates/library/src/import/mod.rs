@@ -1,13 +1,16 @@
 //! Reads entries from rows, ClaimReview markup and replies of Google's Fact Check API.
 
+mod columns;
 mod reviews;
 mod rows;
 
 use anyhow::{Result, bail, ensure};
 use check::text::words::{clip, squeeze};
 use serde_json::Value;
-use table::{Row, Table};
+use table::Row;
 
+use self::columns::Sheet;
+pub use self::columns::{Columns, Preview};
 use crate::entry::digest;
 use crate::{Entry, FORMAT, MAX_ENTRIES};
 
@@ -32,6 +35,21 @@ impl Import {
     fn add_row(&mut self, place: &str, row: &Row) {
         let draft = rows::entry(row, &mut |warning| self.warnings.push(format!("{place}: {warning}")));
         self.add(place, draft);
+    }
+
+    fn add_sheet(&mut self, source: &str, sheet: &Sheet<'_>) -> Result<()> {
+        let unused = sheet.unused();
+        if let Some(unused) = unused.as_ref().filter(|_| !sheet.has("claim")) {
+            bail!(
+                "{source}: there is no `claim` column. Give that name to one of {unused}, or choose it as the claim."
+            );
+        }
+        if let Some(unused) = unused.filter(|_| !sheet.has("verdict") && !sheet.has("rating")) {
+            self.warnings.push(format!(
+                "No column gives a verdict, so these claims have none. If one of {unused} does, choose it as the verdict."
+            ));
+        }
+        sheet.rows().map(|rows| rows.for_each(|row| self.add_row(&format!("line {}", row.line), &row)))
     }
 
     /// Whether `value` held fact-checks in a publisher's format.
@@ -69,7 +87,7 @@ impl Import {
 
 /// Bounds every field, and fills in what follows from the others.
 fn finish(draft: Entry) -> Result<Entry> {
-    let claim = squeeze(&draft.claim);
+    let claim = table::composed(squeeze(&draft.claim));
     ensure!(claim.chars().any(char::is_alphanumeric), "`claim` is missing or empty");
     let limit = check::MAX_CLAIM_CHARS;
     ensure!(claim.chars().count() <= limit, "`claim` is over the limit of {limit} characters. Shorten it");
@@ -115,18 +133,35 @@ pub fn stored(record: Value) -> Result<Entry> {
     Ok(Entry { source, ..entry })
 }
 
+fn is_sheet(text: &str) -> bool {
+    let start = text.trim();
+    let has_reviews = || ["\"claimReview\"", "\"claimReviewed\""].iter().any(|key| text.contains(key));
+    !(start.starts_with('<') || start == "{}" || (start.starts_with(['{', '[']) && has_reviews()))
+}
+
+/// How [`read_with`] would take the columns. `None` for fact-checks in a publisher's format, which have none.
+pub fn preview(source: &str, text: &str, columns: &Columns) -> Result<Option<Preview>> {
+    is_sheet(text).then(|| Sheet::read(source, text, columns)?.preview()).transpose()
+}
+
+/// A sheet as text from which [`read`] takes what [`read_with`] would.
+pub fn relabel(source: &str, text: &str, columns: &Columns) -> Result<String> {
+    Sheet::read(source, text, columns)?.relabelled()
+}
+
 /// `source` is the file's name or its address.
 pub fn read(source: &str, text: &str) -> Result<Import> {
+    read_with(source, text, &Columns::default())
+}
+
+pub fn read_with(source: &str, text: &str, columns: &Columns) -> Result<Import> {
     let mut import = Import::default();
-    let (start, has_reviews) = (text.trim_start(), text.contains("\"claimReview"));
-    if start.starts_with('<') {
+    if is_sheet(text) {
+        import.add_sheet(source, &Sheet::read(source, text, columns)?)?;
+    } else if text.trim_start().starts_with('<') {
         import.add_reviews(None, &clients::evidence::linked_data(text).into());
-    } else if has_reviews && start.starts_with(['{', '[']) {
+    } else {
         import.add_json(text).map_err(|error| anyhow::anyhow!("{source}: {error}."))?;
-    } else if start.trim_end() != "{}" {
-        for row in Table::parse_up_to(source, text, &rows::CLAIM_COLUMNS, MAX_ENTRIES)?.rows {
-            import.add_row(&format!("line {}", row.line), &row);
-        }
     }
     ensure!(
         !(import.entries.is_empty() && import.errors.is_empty()),

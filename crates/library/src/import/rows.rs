@@ -11,10 +11,8 @@ use table::Row;
 use super::web_address;
 use crate::{Entry, FORMAT, Vector};
 
-pub const CLAIM_COLUMNS: [&str; 4] = ["claim", "claimreviewed", "claim_reviewed", "statement"];
-
-fn first(row: &Row, names: &[&str]) -> Result<String> {
-    names.iter().find_map(|name| row.text(name).transpose()).unwrap_or(Ok(String::new()))
+fn text(row: &Row, field: &str) -> Result<String> {
+    Ok(row.text(field)?.unwrap_or_default())
 }
 
 /// A shared badge keeps its colour only where the badge rule could have given it.
@@ -32,7 +30,7 @@ pub fn entry(row: &Row, warn: &mut dyn FnMut(String)) -> Result<Entry> {
     row.readable()?;
     let is_newer = row.number("format").ok().flatten().is_some_and(|format| format > f64::from(FORMAT));
     ensure!(!is_newer, "it comes from a newer version of Crucible. Update this one");
-    let (date, url) = (first(row, &["date", "datepublished", "reviewdate"])?, first(row, &["url", "link"])?);
+    let (date, url) = (text(row, "date")?, text(row, "url")?);
     if !date.is_empty() && parse_date(&date).is_none() {
         warn(format!("the date \"{}\" was left out. Write it as YYYY-MM-DD", clip(&date, 40)));
     }
@@ -41,7 +39,7 @@ pub fn entry(row: &Row, warn: &mut dyn FnMut(String)) -> Result<Entry> {
     }
     let cri = row.number("cri")?;
     ensure!(cri.is_none_or(|cri| (0.0..=1.0).contains(&cri)), "`cri` must be from 0 to 1");
-    let (stated, written) = (first(row, &["verdict"])?, first(row, &["rating", "textualrating", "label"])?);
+    let (stated, written) = (text(row, "verdict")?, text(row, "rating")?);
     let rating = if stated.is_empty() || published::verdict(&stated).is_some() && !written.is_empty() {
         written
     } else {
@@ -50,14 +48,14 @@ pub fn entry(row: &Row, warn: &mut dyn FnMut(String)) -> Result<Entry> {
     let verdict = published::verdict(if stated.is_empty() { &rating } else { &stated });
     let badge = badge(row, verdict, cri);
     Ok(Entry {
-        id: first(row, &["id"])?,
-        claim: first(row, &CLAIM_COLUMNS)?,
-        title: first(row, &["title"])?,
+        id: text(row, "id")?,
+        claim: text(row, "claim")?,
+        title: text(row, "title")?,
         verdict,
         rating: if badge.is_some() { String::new() } else { rating },
-        reason: first(row, &["reason"])?,
+        reason: text(row, "reason")?,
         url: web_address(&url),
-        publisher: first(row, &["publisher"])?,
+        publisher: text(row, "publisher")?,
         date: parse_date(&date),
         cri,
         badge,

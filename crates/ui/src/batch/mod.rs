@@ -13,6 +13,7 @@ use messages::t;
 
 use crate::data::browser;
 use crate::host::{Outcome, ask};
+use crate::importing::{Chosen, sheet_menu};
 use crate::widgets::{Feedback, action, destructive};
 
 const RUNNING_POLL: Duration = Duration::from_secs(2);
@@ -74,17 +75,33 @@ fn within_limit(bytes: f64) -> Outcome<()> {
     }
 }
 
-async fn read(file: web_sys::File) -> Outcome<asks::Load> {
-    within_limit(file.size())?;
-    let bytes = browser::bytes(&file, 0.0, MAX_BYTES).await?;
-    let text = table::decode(&file.name(), &bytes).map_err(|error| error.to_string())?;
-    Ok(asks::Load { file: Some(file.name()), text })
+async fn loading(file: Chosen) -> Outcome<asks::Load> {
+    Ok(asks::Load { text: file.text()?, file: Some(file.name) })
 }
 
 fn chooser(page: Page) -> impl IntoView {
-    let pasted = RwSignal::new(String::new());
-    let choose =
-        move |event| browser::chosen_file(&event).into_iter().for_each(|file| page.replace(read(file)));
+    let (pasted, workbook) = (RwSignal::new(String::new()), RwSignal::new(None::<Chosen>));
+    let read = move |file: web_sys::File| {
+        spawn_local(async move {
+            match async {
+                within_limit(file.size())?;
+                Chosen::read(&file, MAX_BYTES).await
+            }
+            .await
+            {
+                Ok(file) if file.sheets.len() > 1 => drop(workbook.try_set(Some(file))),
+                read => page.replace(async { loading(read?).await }),
+            }
+        });
+    };
+    let choose = move |event| browser::chosen_file(&event).into_iter().for_each(read);
+    let sheets = move |file: Chosen| {
+        let file = RwSignal::new(file);
+        view! {
+            {sheet_menu(file)}
+            <div class="actions">{action(t!("import_use_sheet"), move || page.replace(loading(file.get())))}</div>
+        }
+    };
     let load = move || {
         let text = pasted.get();
         page.replace(async { within_limit(text.len() as f64).map(|()| asks::Load { file: None, text }) });
@@ -96,6 +113,7 @@ fn chooser(page: Page) -> impl IntoView {
             <input type="file" on:change=choose />
             <span class="quiet">{t!("batch_file_hint")}</span>
         </label>
+        {move || workbook.get().map(sheets)}
         <label class="field">
             <span>{t!("batch_paste")}</span>
             <textarea rows="8" dir="auto" spellcheck="false" bind:value=pasted />
