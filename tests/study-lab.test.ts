@@ -7,6 +7,8 @@ import { StudyServer } from "./support/study-server";
 import { shows, World } from "./support/world";
 
 async function follow(page: Page, label: string): Promise<void> {
+  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  assert.ok(overflow <= 0, `${await page.title()} is too wide for its window`);
   await Promise.all([
     page.waitForNavigation(),
     page.click(`:is(a, button)::-p-text(${JSON.stringify(label)})`),
@@ -48,7 +50,8 @@ describe("a lab study", () => {
   test("runs from consent through a follow-up wave to the dashboard's report", async () => {
     const link = `${server.url}/join/lab-example?PROLIFIC_PID=5fabc`;
     const page = await world.driver.open(link);
-    await shows(page, "how long you took");
+    await page.setViewport({ width: 360, height: 740 });
+    await shows(page, /In short[\s\S]+How to leave[\s\S]+how long you took/);
     assert.deepEqual([server.rows("participants"), await world.driver.browser.cookies()], [[], []]);
     for (const choice of ['[value="Left"]', '[value="Degree"]', "[name=agree]"]) await page.click(choice);
     await follow(page, "Join the study");
@@ -67,6 +70,7 @@ describe("a lab study", () => {
     await follow(page, "Continue");
     assert.equal((await sit(page, (text) => (isTrue(text) ? 6 : 3))).length, 2);
     await shows(page, "Session 2: finished");
+    assert.doesNotMatch(await page.content(), /C1A2B3C4/);
 
     const [{ id, hash }] = server.rows("participants");
     const ratings = server.events(id).filter((event) => event.kind === "rating");
@@ -81,7 +85,7 @@ describe("a lab study", () => {
     await page.type("[name=token]", server.token);
     await follow(page, "Sign in");
     await follow(page, "Judging claims");
-    await shows(page, /Finished two_weeks\s+1/);
+    await shows(page, /Finished two_weeks\s+1 \(100%\)/);
     await follow(page, "Open the report");
     await shows(page, /Discernment[\s\S]+acrd\s+1\.0000/);
   });

@@ -51,7 +51,7 @@ impl Record {
     pub fn attention_failed(&self) -> Option<usize> {
         self.events
             .iter()
-            .filter_map(|event| event.passed)
+            .filter_map(|event| event.passed.filter(|_| event.kind == Kind::Attention))
             .map(|passed| usize::from(!passed))
             .reduce(|a, b| a + b)
     }

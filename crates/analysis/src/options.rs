@@ -54,3 +54,8 @@ impl Options {
         }
     }
 }
+
+/// Each arm is resampled from a stream of its own.
+pub fn arm_seed(seed: u64, arm: &str) -> u64 {
+    study::assign::draw(&[&seed.to_string(), &arm.to_lowercase()])
+}

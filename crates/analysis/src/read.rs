@@ -4,14 +4,18 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
+use study::CAMP;
 use study::event::{Event, Kind, Phase};
 use table::Row;
 
 use crate::data::{Dataset, Rating, Roll};
 
 const SHOWN_ERRORS: usize = 10;
-/// How R, pandas, Stata and spreadsheets write a missing number.
-const MISSING: [&str; 7] = ["na", "n/a", "#n/a", "nan", "null", ".", "-"];
+/// How R, pandas, Stata, SPSS, SQL, JavaScript and spreadsheets write a missing value.
+fn is_missing(text: &str) -> bool {
+    let words = ["na", "<na>", "n/a", "#n/a", "nan", "null", "#null!", "undefined", "\\n", ".", "-"];
+    words.contains(&&*text.to_lowercase()) || matches!(text.as_bytes(), [b'.', b'a'..=b'z'])
+}
 
 /// The lowest and the highest rating.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,6 +57,11 @@ pub(crate) fn name(row: &Row, column: &str) -> Result<Option<String>> {
     Ok(row.text(column)?.filter(|text| text != "NA").map(tidy))
 }
 
+/// The same, where a value may be missing.
+pub(crate) fn optional(row: &Row, column: &str) -> Result<Option<String>> {
+    if row.text(column)?.is_some_and(|text| is_missing(&text)) { Ok(None) } else { name(row, column) }
+}
+
 /// Nobody answers in 7.652 ms, so that and 7,652 are both thousands.
 fn latency(row: &Row) -> Result<Option<f64>> {
     let text = row.text("latency_ms")?.unwrap_or_default();
@@ -83,7 +92,7 @@ pub(crate) fn number(row: &Row, column: &str) -> Result<Option<f64>> {
     match text.to_lowercase().as_str() {
         "true" | "yes" => Ok(Some(1.0)),
         "false" | "no" => Ok(Some(0.0)),
-        word if MISSING.contains(&word) => Ok(None),
+        word if is_missing(word) => Ok(None),
         _ => row.number(column),
     }
 }
@@ -101,7 +110,7 @@ fn word<T: DeserializeOwned>(column: &str, text: &str) -> Result<T> {
 }
 
 pub(crate) fn phase(row: &Row) -> Result<Option<Phase>> {
-    let Some(text) = name(row, "phase")? else { return Ok(None) };
+    let Some(text) = optional(row, "phase")? else { return Ok(None) };
     Ok(Some(match text.to_lowercase().replace(['-', '_', ' '], "").as_str() {
         "pre" | "before" | "baseline" | "pretest" => Phase::Pre,
         "post" | "after" | "posttest" => Phase::Post,
@@ -130,7 +139,7 @@ impl Reader {
     fn person(&mut self, row: &Row) -> Result<usize> {
         let person = self.data.person(&required(row, "participant")?, &required(row, "arm")?)?;
         for column in &self.traits {
-            if let Some(value) = name(row, column)? {
+            if let Some(value) = optional(row, column)? {
                 self.data.set_trait(person, column, &value)?;
             }
         }
@@ -153,8 +162,15 @@ impl Reader {
     }
 
     pub fn ratings(&mut self, file: &str, text: &str) -> Result<()> {
-        let (mut rows, mut blank, mut phased, mut waved) = (0, 0, 0, 0);
+        let (mut rows, mut blank, mut phased, mut waved, mut others) = (0, 0, 0, 0, 0);
         each_row(file, text, |row| {
+            // jsPsych gives instructions and fixations rows too, and any of them may record a key or a button.
+            let is_unrated = row.get("trial_type").is_some() || optional(row, "rating")?.is_none();
+            if is_unrated && optional(row, "claim")?.is_none() {
+                others += 1;
+                let is_assigned = optional(row, "participant")?.and(optional(row, "arm")?).is_some();
+                return is_assigned.then(|| self.person(row)).transpose().map(drop);
+            }
             let person = self.person(row)?;
             let expert =
                 within(row, "expert", Scale::UNIT, "It is the claim's truth, whatever the ratings' scale")?;
@@ -163,7 +179,7 @@ impl Reader {
                 blank += 1;
                 return Ok(());
             };
-            let (phase, wave) = (phase(row)?, name(row, "wave")?);
+            let (phase, wave) = (phase(row)?, optional(row, "wave")?);
             rows += 1;
             phased += usize::from(phase.is_some());
             waved += usize::from(wave.is_some());
@@ -180,18 +196,38 @@ impl Reader {
                 latency_ms: latency(row)?.map(|ms| ms as f32),
                 credibility: self.scaled(row, "credibility")?.map(|value| value as f32),
                 share: self.scaled(row, "share")?.map(|value| value as f32),
-                speaker: name(row, "speaker")?.map(|camp| self.data.values.place(&camp) as u32),
+                speaker: optional(row, "speaker")?.map(|camp| self.data.values.place(&camp) as u32),
             };
             self.data.people[person].ratings.push(rating);
             Ok(())
         })?;
         ensure!(
+            rows + blank > 0 || others == 0,
+            "{file} has no `claim`. Add that column, with an id in each row."
+        );
+        ensure!(
             rows > 0 || blank == 0,
             "{file} has no `rating`. Add that column, with a number in each row."
         );
-        self.data
-            .notes
-            .extend((blank > 0).then(|| format!("Rows without a rating, which were left out: {blank}.")));
+        let has_camps = self.data.has(CAMP, None);
+        let campless = self
+            .data
+            .people
+            .values()
+            .filter(|person| !person.ratings.is_empty() && !person.traits.contains_key(CAMP));
+        let counted = [
+            (blank, "Rows without a rating, which were left out"),
+            (others, "Rows of other trials, with no claim, which were set aside"),
+            (
+                campless.filter(|_| has_camps).count(),
+                "Participants whose camp is missing, who count in their arm and in no camp",
+            ),
+        ];
+        let notes = counted
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{what}: {count}."));
+        self.data.notes.extend(notes);
         Ok(())
     }
 

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use study::CAMP;
-use study::assign::draw;
 use study::event::Phase;
 
 use crate::data::{Dataset, Person};
 use crate::estimate::{Estimate, Outcome, estimate, holm};
 use crate::measures::{EACH_GROUP, EACH_WAVE, MEASURES};
-use crate::options::Options;
+use crate::options::{Options, arm_seed};
 use crate::stages::{AFTER, BEFORE, Stages};
 use crate::tally::{Layout, Tally};
 use crate::totals::Totals;
@@ -126,13 +125,7 @@ impl Results {
     fn add_arm(&mut self, layout: &Layout<'_>, arm: &str, people: &[(&Person, Tally)]) -> Result<()> {
         let (data, Options { resamples, seed, .. }) = (layout.data, self.options.clone());
         let run = |sample: &[&Tally], outcomes: &[Outcome], group: Option<[String; 2]>, resamples| Sample {
-            estimates: estimate(
-                layout,
-                sample,
-                outcomes,
-                resamples,
-                draw(&[&seed.to_string(), &arm.to_lowercase()]),
-            ),
+            estimates: estimate(layout, sample, outcomes, resamples, arm_seed(seed, arm)),
             arm: arm.into(),
             group,
             participants: sample.len(),

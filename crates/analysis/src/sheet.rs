@@ -14,7 +14,7 @@ fn is_at_risk(text: &str) -> bool {
     let is_numeric = |text: &str| text.chars().all(|c| c.is_ascii_digit() || " .,:/-+e".contains(c));
     let after_month = MONTHS.iter().find_map(|month| lower.strip_prefix(month));
     lower.starts_with(['+', '-', '\''])
-        || ["na", "n/a", "nan", "null"].contains(&&*lower)
+        || ["na", "n/a", "nan", "null", "undefined", "."].contains(&&*lower)
         || (has_digit && !is_small_number && is_numeric(after_month.unwrap_or(&lower)))
 }
 

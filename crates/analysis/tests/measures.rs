@@ -231,3 +231,61 @@ fn no_cell_is_run_rounded_or_taken_for_a_date() {
     }
     assert_eq!(cell(json!(-0.5)), "-0.5");
 }
+
+#[test]
+fn between_2_and_8_percent_of_200_studies_without_an_effect_find_one() {
+    let mut study = Study::parse(LAB).unwrap();
+    study.waves.truncate(1);
+    let is_significant = |seed: &u64| {
+        let results = simulated(&study, 90, 0.0, *seed);
+        contrasts(&results, &study.primary)
+            .iter()
+            .any(|contrast| contrast["p_adjusted"].as_f64().unwrap() < 0.05)
+    };
+    let found = (0..200).filter(is_significant).count();
+    println!("{found} of 200");
+    assert!((4..=16).contains(&found), "{found}");
+}
+
+#[test]
+fn other_trials_and_missing_camps_are_set_aside_and_counted() {
+    let clean = run(&worked_example(), &quick()).unwrap();
+    let trials = worked_example().replace("latency_ms\n", "latency_ms,trial_type\n")
+        + "a,x,L,,,,,,,instructions\na,x,L,null,null,,,,null,fixation\n,,,,f,,,,,keyboard\nb,x,R,,,\n";
+    let results = run(&trials, &quick()).unwrap();
+    assert_eq!(results["arms"], clean["arms"]);
+    assert!(results["notes"].to_string().contains("set aside: 4"));
+    assert!(
+        run(&(worked_example() + "a,x,L,,1,1,pre,0,"), &quick()).unwrap_err().to_string().contains("`claim`")
+    );
+    for missing in [".", "null", "NaN", "#N/A", ".a", "undefined"] {
+        let rows: String = (0..4).map(|person| format!("m{person},x,{missing},t,0.5,1,post,0,\n")).collect();
+        let results = run(&(worked_example() + &rows), &quick()).unwrap();
+        assert_eq!(
+            (&results["camps"], &results["participants"]),
+            (&json!(["L", "R"]), &json!(7)),
+            "{missing}"
+        );
+        assert!(results["notes"].to_string().contains("in no camp: 4"));
+    }
+}
+
+#[test]
+fn a_pilots_sample_size_has_the_power_that_it_promises() {
+    let mut study = Study::parse(FIELD).unwrap();
+    study.arms.remove(0);
+    let mut data = Dataset::of(&study);
+    simulate::participants(&study, 400, 0.0, 1)
+        .for_each(|record| data.add(&study, &record, study.closes()).unwrap());
+    // The invented participants browse for ten days, and 40% of their 4.5 posts a day match.
+    let pilot = analysis::pilot::Pilot::of(&data, &study, Some(10)).unwrap();
+    assert_near(&json!(pilot.eligible_posts_a_day), 1.8, 0.1);
+    let size = &pilot.sample_sizes[2];
+    let is_found = |seed: &u64| {
+        let results = simulated(&study, size.total as usize, size.reduction * pilot.rate.unwrap(), *seed);
+        contrasts(&results, &study.primary)[0]["p"].as_f64().unwrap() < 0.05
+    };
+    let found = (0..50).filter(is_found).count();
+    println!("{found} of 50, with {size:?}");
+    assert!((33..=47).contains(&found), "{found}");
+}

@@ -1,7 +1,7 @@
 //! `crucible assembly`: the packet, and the draw of members.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use analysis::packet::Packet;
@@ -38,6 +38,9 @@ pub struct PacketArgs {
     file: PathBuf,
     #[arg(long, value_name = "FILE", default_value = "packet.html")]
     out: PathBuf,
+    /// Replace that file if it exists, without asking
+    #[arg(long, visible_alias = "force")]
+    yes: bool,
     /// The packet's heading [default: the study's title]
     #[arg(long)]
     title: Option<String>,
@@ -87,7 +90,22 @@ fn claims(path: &Path, options: &Options) -> Result<(Option<String>, Claims)> {
     Ok((None, Table::read(path, &["claim"])?.rows.iter().map(request).collect::<Result<_>>()?))
 }
 
+/// A packet may have been edited by hand. With no terminal to ask at, the answer is no.
+fn may_replace(path: &Path) -> Result<bool> {
+    let mut answer = String::new();
+    if std::io::stdin().is_terminal() {
+        output::complain(&format!("{} already exists. Replace it? [y/N]", path.display()));
+        std::io::stdin().read_line(&mut answer)?;
+    }
+    Ok(["y", "yes"].contains(&&*answer.trim().to_lowercase()))
+}
+
 async fn packet(args: PacketArgs, as_json: bool) -> Result<bool> {
+    ensure!(
+        args.yes || !args.out.exists() || may_replace(&args.out)?,
+        "{} already exists. Give another name with --out, or add --yes to replace it.",
+        args.out.display()
+    );
     let toolkit = Toolkit::open(&args.endpoint, !args.no_search, None)?;
     let own_camps = toolkit.home.camps()?;
     let camps = args.camps.as_ref().map(|id| check::camps::named(id, &own_camps)).transpose()?;

@@ -32,6 +32,12 @@ impl Database {
         self.database.clone().filter(|given| !given.is_empty()).map_or_else(usual, Ok)
     }
 
+    /// `None` if none was named and the usual one does not exist.
+    pub async fn open_if_any(&self) -> Result<Option<Db>> {
+        let is_absent = self.database.is_none() && !std::path::Path::new(&self.location()?).exists();
+        if is_absent { Ok(None) } else { self.open_existing().await.map(Some) }
+    }
+
     /// A mistyped path must not pass for an empty database.
     pub async fn open_existing(&self) -> Result<Db> {
         let location = self.location()?;

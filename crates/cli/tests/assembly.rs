@@ -68,4 +68,9 @@ fn the_packet_is_in_the_order_of_the_cri_and_flags_what_is_fragile() {
     assert!(claims[1]["fragile"] == true && claims[1]["sturdier_wording"] == STURDIER, "{claims}");
     let packet = std::fs::read_to_string(home.0.path().join("packet.html")).unwrap();
     assert!(packet.contains("1. Water is wet &lt;b&gt;") && packet.contains(STURDIER));
+
+    let home = home.with("packet.html", "Edited");
+    let kept = || std::fs::read_to_string(home.0.path().join("packet.html")).unwrap() == "Edited";
+    assert!(home.ask(&model, "assembly packet claims.csv").err.contains("add --yes") && kept());
+    assert!(home.ask(&model, "assembly packet claims.csv --yes").succeeded && !kept());
 }

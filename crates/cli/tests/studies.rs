@@ -180,3 +180,74 @@ fn a_server_killed_in_mid_upload_loses_no_acknowledged_event_and_doubles_none() 
         assert_eq!(stored(&server.api()).len(), sent * BATCH);
     }
 }
+
+#[test]
+fn an_amendment_that_serve_would_refuse_is_refused_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let (home, client) = (folder.path(), Client::builder().no_proxy().build().unwrap());
+    run(home, "study init").unwrap();
+    let source = std::fs::read_to_string(home.join("field.toml")).unwrap();
+    let amend = |primary: &str, flags: &str| {
+        std::fs::write(home.join("field.toml"), source.replace("share_rate_false", primary)).unwrap();
+        run(home, &format!("study freeze field.toml --amend Why{flags}"))
+    };
+    for database in
+        tokio::runtime::Runtime::new().unwrap().block_on(server::testing::databases(home)).unwrap()
+    {
+        let _ = std::fs::remove_file(home.join("field.freeze.json"));
+        amend("share_rate_false", "").unwrap();
+        assert!(amend("like_rate", "").unwrap_err().contains("changes `primary`"));
+        amend("like_rate", " --nobody-has-joined").unwrap();
+        let server = Server::start(home, &database);
+        let offer: Value =
+            client.get(format!("{}/studies/field-example", server.api())).send().unwrap().json().unwrap();
+        let join = json!({ "token": server::new_token().unwrap(), "consent": offer["hash"], "answers": { "camp": "Left", "education": "Degree" } });
+        client
+            .post(format!("{}/studies/field-example/participants", server.api()))
+            .json(&join)
+            .send()
+            .unwrap();
+        let before = std::fs::read(home.join("field.freeze.json")).unwrap();
+        std::fs::write(home.join("field.toml"), &source).unwrap();
+        let mut freeze = command(home, "study freeze field.toml --amend Why --nobody-has-joined");
+        let refused = freeze.env("CRUCIBLE_DATABASE", &database).output().unwrap();
+        assert!(
+            String::from_utf8(refused.stderr)
+                .unwrap()
+                .contains("People have joined `field-example`, so `primary`")
+        );
+        assert_eq!(std::fs::read(home.join("field.freeze.json")).unwrap(), before);
+    }
+}
+
+#[test]
+fn real_ratings_are_exported_for_the_camps_and_set_beside_simulated_ones() {
+    let home = tempfile::tempdir().unwrap();
+    let home = home.path();
+    run(home, "study init").unwrap();
+    run(home, "study simulate lab.toml --participants 60 --out data").unwrap();
+    run(home, "study analyze data --out data --resamples 100").unwrap();
+    let real = std::fs::read_to_string(home.join("data/camps.jsonl")).unwrap();
+    let first: Value = serde_json::from_str(real.lines().next().unwrap()).unwrap();
+    assert!(
+        first["label"] == "TRUE"
+            && first["left"].as_f64() > first["right"].as_f64()
+            && first["left_raters"].as_u64() > Some(15)
+    );
+    let camps = json!([{ "id": "right", "baseline": first["right"] }, { "id": "left", "baseline": first["left"].as_f64().unwrap() - 0.2 }]);
+    std::fs::write(
+        home.join("data/simulated.jsonl"),
+        json!({ "id": first["id"], "camps": camps }).to_string(),
+    )
+    .unwrap();
+    let found = run(home, "study analyze data --out data --resamples 100").unwrap()["validation"].take();
+    assert_eq!(
+        (&found["error"], &found["gap_error"], &found["claims"][1]["simulated"]),
+        (&json!(0.1), &json!(0.2), &Value::Null)
+    );
+    assert!(std::fs::read_to_string(home.join("data/report.html")).unwrap().contains("off by 0.10"));
+
+    assert!(run(home, "study pilot data").unwrap_err().contains("field study"));
+    run(home, "study simulate field.toml --participants 30 --out pilot").unwrap();
+    assert!(run(home, "study pilot pilot").unwrap()["sample_sizes"][0]["total"].as_u64() > Some(30));
+}

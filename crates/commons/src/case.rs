@@ -3,7 +3,7 @@
 use check::badge::{Badge, Color};
 use check::robustness::{Robustness, SignalSource, WIDE};
 use check::ruling::Verdict;
-use check::text::words::squeeze;
+use check::text::words::{overlap, squeeze};
 use check::{Options, Report, Request, Scope, Status};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -15,6 +15,8 @@ use crate::decision::{Decision, rating};
 
 /// From this cosine up, a new check could stand against a published one on a reader's device.
 pub const TWIN: f32 = 0.85;
+/// A needless review costs little, so the net round a withdrawn claim is wider.
+const REWORDING: f32 = 0.7;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "deed", rename_all = "snake_case")]
@@ -142,7 +144,19 @@ impl Case {
     /// Its place in the review queue, where higher is sooner. `None` if it needs no reviewer.
     pub fn urgency(&self) -> Option<i64> {
         let waits = self.badge().is_none() || self.tally.wants_review();
-        (waits && !self.is_withdrawn()).then(|| self.tally.urgency())
+        (waits && (!self.is_withdrawn() || self.hold.is_some())).then(|| self.tally.urgency())
+    }
+
+    /// Whether that changed anything. Only a reviewer can bring a withdrawn claim back.
+    pub fn nominate_again(&mut self) -> bool {
+        self.is_withdrawn()
+            && self.hold.replace("It was withdrawn, and has been nominated again.".into()).is_none()
+    }
+
+    /// Whether this is withdrawn, and `claim` may be it in other words.
+    pub fn is_revived_by(&self, claim: &str, vector: &Vector) -> bool {
+        let is_near = self.vector.as_ref().is_some_and(|own| own.cosine(vector) >= REWORDING);
+        self.is_withdrawn() && (is_near || overlap(&self.claim, claim) >= f64::from(REWORDING))
     }
 
     /// The camps' scores, if they were made with the D that is now in force.
@@ -208,7 +222,9 @@ impl Case {
     }
 
     pub fn record(&mut self, deed: Deed, report: Option<&Report>, at: Timestamp) {
-        if matches!(deed, Deed::Approved { .. } | Deed::Ruled(_)) {
+        let stays_withdrawn = self.is_withdrawn() && matches!(deed, Deed::Dismissed { .. });
+        if stays_withdrawn || matches!(deed, Deed::Approved { .. } | Deed::Ruled(_) | Deed::Withdrawn { .. })
+        {
             (self.hold, self.problem, self.failures) = (None, None, 0);
         }
         self.history.push(Step { at, deed, badge: None });
@@ -246,7 +262,7 @@ impl Case {
         Ok(report)
     }
 
-    /// Takes the finished report of [`Self::work`]. `twin` is a published claim that is nearly the same.
+    /// Takes the finished report of [`Self::work`]. `twin` is a claim that is nearly the same, and is or was published.
     pub fn conclude(&mut self, report: &Report, twin: Option<&str>, at: Timestamp) {
         (self.problem, self.failures) = (None, 0);
         if let (Some(setup), Some(score)) = (&report.setup, &report.robustness) {
@@ -264,7 +280,7 @@ impl Case {
         let gave_orders = ruling.findings.tampered || check::text::scrub::as_data(&self.claim).1;
         self.hold = match twin {
             _ if gave_orders => Some("The claim or a source gave orders to an AI.".into()),
-            Some(twin) => Some(format!("It is close to a published claim: “{twin}”")),
+            Some(twin) => Some(format!("It is close to a published claim, or a withdrawn one: “{twin}”")),
             None => None,
         };
         self.claim = report.claim_text().into();

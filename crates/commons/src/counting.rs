@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::bridging::Leanings;
 use crate::wire::Remark;
 
 /// A reader's remarks beyond this many in a day are held, and beyond the second are refused.
@@ -16,7 +17,7 @@ const FRESH: SignedDuration = SignedDuration::from_hours(72);
 const WINDOW: SignedDuration = SignedDuration::from_hours(1);
 const BURST: usize = 20;
 const COHORT: usize = 10;
-/// A dispute needs this many from each camp.
+/// A dispute needs this much weight on each side. No reader weighs over 1.
 pub const QUORUM: u32 = 3;
 
 /// One reader's remark on one claim, since a reviewer last answered.
@@ -103,11 +104,21 @@ pub struct Tally {
     pub held: BTreeMap<Hold, u32>,
     /// Readers who nominated the claim or remarked on it. The server knows of no other sighting.
     pub seen: u32,
+    /// On each side of the readers' own record, the weight for the badge and against it, in hundredths.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weighed: Option<[[u32; 2]; 2]>,
 }
 
 impl Tally {
+    /// It takes the declared camps on trust.
     pub fn of(voices: &[Voice], seen: u32, now: Timestamp) -> Self {
+        Self { weighed: None, ..Self::bridged(voices, &Leanings::default(), seen, now) }
+    }
+
+    /// A dispute then rests on how the readers have voted, whatever they declare.
+    pub fn bridged(voices: &[Voice], leanings: &Leanings, seen: u32, now: Timestamp) -> Self {
         let (mut tally, mut latest) = (Self { seen, ..Self::default() }, HashMap::new());
+        let weighed = tally.weighed.insert([[0; 2]; 2]);
         let mut judged: Vec<_> = voices.iter().zip(holds(voices, now)).collect();
         judged.sort_by_key(|(voice, _)| voice.at);
         for (voice, hold) in judged {
@@ -120,6 +131,9 @@ impl Tally {
             }
         }
         for voice in latest.into_values() {
+            let leaning = leanings.of(&voice.reader);
+            weighed[usize::from(leaning > 0.0)][usize::from(voice.remark != Remark::Right)] +=
+                (100.0 * leaning.abs()).round() as u32;
             let side = if voice.remark == Remark::Right { &mut tally.right } else { &mut tally.wrong };
             side[voice.camp.map_or(2, |camp| usize::from(camp.min(2)))] += 1;
         }
@@ -130,9 +144,11 @@ impl Tally {
         self.held.values().sum()
     }
 
-    /// Most of those who count, in each camp, call the badge wrong.
+    /// Most of those who count, on each side, call the badge wrong.
     pub fn is_disputed(&self) -> bool {
-        (0..2).all(|camp| self.wrong[camp] >= QUORUM && self.wrong[camp] > self.right[camp])
+        let declared =
+            [0, 1].map(|camp| [self.right[camp], self.wrong[camp]].map(|count| count.saturating_mul(100)));
+        self.weighed.unwrap_or(declared).iter().all(|[right, wrong]| *wrong >= 100 * QUORUM && wrong > right)
     }
 
     pub fn is_coordinated(&self) -> bool {

@@ -2,6 +2,7 @@
 //! There is no I/O here. The server keeps the cases, and a device keeps what its reader has seen.
 
 pub mod bias;
+pub mod bridging;
 pub mod case;
 pub mod counting;
 pub mod decision;

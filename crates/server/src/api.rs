@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, State};
-use axum::http::header;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 use study::event::{Event, Kind};
 use study::wire::{
@@ -48,6 +48,12 @@ pub async fn join(State(app): State<App>, Path(study): Path<String>, body: Body)
 
 pub async fn membership(State(app): State<App>, Own(participant): Own) -> Result<Json<Membership>> {
     app.membership(&participant).await.map(Json)
+}
+
+/// For a new device, which has only the personal link.
+pub async fn resume(State(app): State<App>, headers: HeaderMap) -> Result<Json<Membership>> {
+    let participant = app.db.by_token(&bearer(&headers).unwrap_or_default()).await?;
+    app.membership(&participant.ok_or_else(Error::wrong_token)?).await.map(Json)
 }
 
 pub async fn withdraw(State(app): State<App>, Own(participant): Own) -> Result<Json<Farewell>> {

@@ -29,12 +29,12 @@ impl Participant {
 
 impl App {
     pub(crate) async fn offer(&self, id: &str) -> Result<Offer> {
-        let ((published, enrolled), now) = (self.db.study(id).await?, self.now());
+        let ((published, _), taken, now) = (self.db.study(id).await?, self.db.taken(id).await?, self.now());
         let study = &published.study;
         let closed = match now {
             _ if now < study.opens() => Some(format!("This study opens on {}.", study.starts)),
             _ if now >= study.closes() => Some("This study has ended.".into()),
-            _ if enrolled >= i64::from(study.capacity()) => Some("This study is full.".into()),
+            _ if taken >= i64::from(study.capacity()) => Some("This study is full.".into()),
             _ => None,
         };
         Ok(Offer {
@@ -117,7 +117,14 @@ impl App {
         })
     }
 
-    /// Everything held on a participant but their arm, as JSON lines: their enrolment, then their events.
+    /// A participant's events, as far as they may read them now.
+    pub(crate) async fn own_events(&self, participant: &Participant) -> Result<Vec<study::event::Event>> {
+        let (membership, events) =
+            (self.membership(participant).await?, self.db.events(&participant.id).await?);
+        Ok(events.into_iter().filter_map(|event| membership.disclosed(event)).collect())
+    }
+
+    /// What is held on a participant but their arm, as JSON lines: their enrolment, then their events.
     pub(crate) async fn own_log(&self, participant: &Participant) -> Result<String> {
         let (study, id) = (&participant.current.study.id, Some(&*participant.id));
         let record = self.db.roster(study, id).await?.pop().ok_or_else(Error::wrong_token)?;
@@ -126,7 +133,7 @@ impl App {
             "hash": record.hash, "answers": record.answers,
             "prolific": self.db.recruits(study, id).await?.pop().map(|(_, ids)| ids),
         });
-        let events = self.db.events(&participant.id).await?;
+        let events = self.own_events(participant).await?;
         events.iter().try_fold(format!("{enrolment}\n"), |lines, event| {
             Ok(lines + &serde_json::to_string(event)? + "\n")
         })

@@ -1,8 +1,8 @@
 //! Why a request is refused.
 
-use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use study::wire::{Problem, Refusal};
 
 #[derive(Debug)]
@@ -76,12 +76,13 @@ impl From<serde_json::Error> for Error {
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         self.log();
+        let (why, challenge) = (Extension(Why(self.message.clone())), [(header::WWW_AUTHENTICATE, "Bearer")]);
         let body = Json(Refusal { error: Problem { code: self.code.into(), message: self.message } });
-        match self.status {
-            StatusCode::UNAUTHORIZED => {
-                (self.status, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response()
-            }
-            status => (status, body).into_response(),
-        }
+        (self.status, (self.status == StatusCode::UNAUTHORIZED).then_some(challenge), why, body)
+            .into_response()
     }
 }
+
+/// A refusal's message, for the page that a person gets in place of the JSON.
+#[derive(Clone)]
+pub struct Why(pub String);

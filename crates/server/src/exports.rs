@@ -1,7 +1,8 @@
 //! What a researcher takes away. The dashboard and `crucible study export` give the same files.
 
 use analysis::export::{self, DataFile};
-use analysis::{Dataset, Record, sheet};
+use analysis::supplement::{REAL_CAMPS, real_camps};
+use analysis::{Dataset, Record, script, sheet};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
@@ -13,6 +14,8 @@ use crate::error::{Error, Result};
 /// The files for analysis. None has a Prolific id.
 pub const DATA_FILES: [&str; 6] =
     ["participants.csv", "ratings.csv", "events.csv", "codebook.csv", "study.toml", "export.json"];
+/// The script that reproduces the primary outcome, and the ratings that refit the camps.
+pub const COMPANIONS: [&str; 2] = [script::NAME, REAL_CAMPS];
 pub const PAYMENTS: &str = "payments.csv";
 
 /// One participant's events are in memory at a time.
@@ -47,7 +50,7 @@ async fn payments(db: &Db, published: &Published) -> Result<String> {
     Ok(sheet::whole(&columns.collect::<Vec<_>>(), rows))
 }
 
-/// One of [`DATA_FILES`], or [`PAYMENTS`], in pieces.
+/// One of [`DATA_FILES`] or [`COMPANIONS`], or [`PAYMENTS`], in pieces.
 pub async fn file(
     db: &Db,
     study: &str,
@@ -71,6 +74,9 @@ pub async fn file(
                 json!({ "format": study::FORMAT, "study": study, "at": now, "simulated": false, "versions": versions })
             )
         }
+        script::NAME => script::r(&published.study),
+        REAL_CAMPS if published.study.claims.is_empty() => String::new(),
+        REAL_CAMPS => real_camps(&dataset(db, &published, now).await?, &published.study),
         PAYMENTS => payments(db, &published).await?,
         _ => return Err(Error::new(404, "no_file", "There is no such file. The dashboard lists them.")),
     };

@@ -2,6 +2,7 @@
 
 mod api;
 mod app;
+mod bundle;
 mod db;
 mod enrolment;
 mod error;

@@ -29,6 +29,13 @@ pub async fn describe() -> Json<Value> {
             Some(body!(Join)),
             body!(Membership),
         ),
+        (
+            "get",
+            "/api/v1/participant".into(),
+            "The place of whoever has this token, for a new device",
+            None,
+            body!(Membership),
+        ),
         ("get", own(""), "A participant's place in the study", None, body!(Membership)),
         (
             "post",
@@ -92,7 +99,7 @@ pub async fn describe() -> Json<Value> {
             Some(json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }))
         };
         let security = match &*path {
-            path if path.contains("{participant}") => json!([{ "participant": [] }]),
+            path if path.starts_with("/api/v1/participant") => json!([{ "participant": [] }]),
             path if ["/nominations", "/feedback", "/deletion"].map(shared).contains(&path.into()) => {
                 json!([{ "reader": [] }])
             }

@@ -14,10 +14,10 @@ use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::app::App;
 use crate::error::Error;
-use crate::pages::{self, dashboard, join, library, personal, question};
+use crate::pages::{self, access, dashboard, join, library, members, personal, preview, problem, question};
 use crate::{api, openapi, relay, sharing, watch};
 
-const RECOUNT_EVERY: Duration = Duration::from_secs(30);
+const CHORES_EVERY: Duration = Duration::from_secs(30);
 /// A personal link is a secret, so no page is cached or named to another site.
 const ALWAYS: [(&str, &str); 4] = [
     ("cache-control", "no-store"),
@@ -43,6 +43,7 @@ fn router(app: App) -> Router {
     let routes = Router::new()
         .route("/api/v1/studies/{study}", get(api::offer))
         .route("/api/v1/studies/{study}/participants", post(api::join))
+        .route("/api/v1/participant", get(api::resume))
         .route("/api/v1/participants/{participant}", get(api::membership))
         .route("/api/v1/participants/{participant}/withdrawal", post(api::withdraw))
         .route("/api/v1/participants/{participant}/events", get(api::log).post(api::upload))
@@ -63,13 +64,14 @@ fn router(app: App) -> Router {
         .route("/library/claims/{claim}", get(library::public::claim))
         .route("/join/{study}", get(join::invite).post(join::consent))
         .route("/join/{study}/return", post(join::come_back))
+        .route("/p", post(join::follow_link))
         .route("/p/{token}", get(personal::home))
         .route("/p/{token}/session", get(question::ask).post(question::answer))
         .route("/p/{token}/log", get(personal::log))
         .route("/p/{token}/log.jsonl", get(personal::download))
         .route("/p/{token}/withdraw", get(personal::confirm).post(personal::withdraw))
-        .route("/dashboard", get(dashboard::studies).post(dashboard::sign_in))
-        .route("/sign-out", post(dashboard::sign_out))
+        .route("/dashboard", get(dashboard::studies).post(access::sign_in))
+        .route("/sign-out", post(access::sign_out))
         .route("/dashboard/@library", get(library::queue::page))
         .route("/dashboard/@library/bias", get(library::bias::page))
         .route("/dashboard/@library/claims", post(library::queue::add))
@@ -79,9 +81,13 @@ fn router(app: App) -> Router {
             get(library::reviewers::page).post(library::reviewers::change),
         )
         .route("/dashboard/{study}", get(dashboard::overview))
-        .route("/dashboard/{study}/withdraw", post(dashboard::withdraw))
+        .route("/dashboard/{study}/withdraw", post(members::withdraw))
+        .route("/dashboard/{study}/link", post(members::new_link))
+        .route("/dashboard/{study}/pilot", get(dashboard::pilot))
+        .route("/dashboard/{study}/preview/{arm}", get(preview::consent).post(preview::step))
         .route("/dashboard/{study}/files/{file}", get(dashboard::file))
         .fallback(async || Error::new(404, "no_route", "There is nothing at this address. Check the link."))
+        .layer(middleware::from_fn(problem::as_page))
         .layer(middleware::from_fn_with_state(app.clone(), count))
         .with_state(app);
     let headers = ALWAYS.into_iter().chain([("content-security-policy", pages::POLICY.as_str())]);
@@ -93,18 +99,30 @@ fn router(app: App) -> Router {
     })
 }
 
+async fn expire(app: &App) {
+    match app.db.expire(app.now()).await {
+        Ok(0) => {}
+        Ok(count) => {
+            eprintln!("crucible: Deleted the records of {count} participants, whose `keep_until` has passed.")
+        }
+        Err(error) => error.log(),
+    }
+}
+
 /// Answers until `stop`, and then finishes the requests that have begun.
 pub async fn serve(
     app: App,
     listener: TcpListener,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> std::io::Result<()> {
-    let recount = async {
+    expire(&app).await;
+    let chores = async {
         loop {
-            tokio::time::sleep(RECOUNT_EVERY).await;
+            tokio::time::sleep(CHORES_EVERY).await;
             app.db.recount(app.now()).await.unwrap_or_else(|error| error.log());
+            expire(&app).await;
         }
     };
     let answer = axum::serve(listener, router(app.clone())).with_graceful_shutdown(stop);
-    tokio::select! { served = answer => served, never = recount => never }
+    tokio::select! { served = answer => served, never = chores => never }
 }

@@ -22,3 +22,11 @@ pub async fn databases(folder: &Path) -> Result<Vec<String>> {
     all.push(url.into());
     Ok(all)
 }
+
+/// Takes the tables back to those of the first release.
+pub async fn as_released(db: &crate::Db) -> Result<()> {
+    Ok(sqlx::raw_sql("DROP TABLE sessions; DELETE FROM _sqlx_migrations WHERE version > 2")
+        .execute(&db.pool)
+        .await
+        .map(drop)?)
+}

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::error::Result;
-use crate::pages::dashboard::Researcher;
+use crate::pages::access::Researcher;
 
 #[derive(Default)]
 pub struct Counters {

@@ -3,16 +3,8 @@
 mod common;
 
 use analysis::{Dataset, Options, Reader, Scale};
-use common::{LAB, RESEARCHER, Site, on_each_database};
+use common::{LAB, RESEARCHER, Site, between, hidden, on_each_database};
 use serde_json::Value;
-
-fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
-    text.split_once(start)?.1.split(end).next()
-}
-
-fn hidden<'a>(page: &'a str, name: &str) -> Option<&'a str> {
-    between(page, &format!("name=\"{name}\" value=\""), "\"")
-}
 
 /// Gives the path of the participant's home page.
 async fn join(site: &Site, camp: &str, query: &str) -> String {
@@ -102,7 +94,8 @@ async fn the_dashboard_and_its_exports_give_the_same_results() {
 #[tokio::test]
 async fn someone_from_prolific_gets_a_survey_a_code_and_a_way_back() {
     on_each_database(async |site| {
-        site.publish(&LAB.replace("# completion_code", "completion_code").replace("# survey", "survey"))
+        let source = LAB.replace("open_days = 14", "open_days = 14\ncompletion_code = \"LATER\"");
+        site.publish(&source.replace("# completion_code", "completion_code").replace("# survey", "survey"))
             .await
             .unwrap();
         for (id, is_warned) in [("%7B%7B%25PROLIFIC_PID%25%7D%7D", true), ("5fPID", false)] {
@@ -125,14 +118,22 @@ async fn someone_from_prolific_gets_a_survey_a_code_and_a_way_back() {
 
         site.wait_days(61);
         assert!(site.get("/join/lab-example?PROLIFIC_PID=5fPID", "").await.1.contains("already joined"));
-        let page = site.form("/join/lab-example/return?PROLIFIC_PID=5fPID", &[]).await.1;
-        let pass = format!("/p/{}", between(&page, "href=\"/p/", "/").unwrap());
+        let before = site.dump().await;
+        let (status, page) = site.form("/join/lab-example/return?PROLIFIC_PID=5fPID", &[]).await;
         assert!(
-            !page.contains("Likely false")
-                && sit(&site, &pass, 0).await.last().unwrap().contains("Likely false")
+            status == 403 && !page.contains("/p/") && !page.contains("C1A2B3C4"),
+            "an id alone opens nothing"
         );
-        assert_eq!(site.get(&format!("{pass}/log.jsonl"), "").await.0, 403);
-        assert_eq!(site.form(&format!("{pass}/withdraw"), &[]).await.0, 403);
+        assert_eq!(site.dump().await, before);
+        let page = site.form("/p", &[("link", &format!(" {}{home}. ", site.url))]).await.1;
+        assert!(
+            page.contains("Session 3 is open")
+                && !page.contains("Likely false")
+                && !page.contains("C1A2B3C4")
+        );
+        let end = sit(&site, &home, 0).await.pop().unwrap();
+        assert!(end.contains("Likely false") && !end.contains("C1A2B3C4"));
+        assert!(end.find("complete?cc=LATER").unwrap() < end.find("personal link").unwrap());
         assert!(site.file("lab-example", "payments.csv").await.ends_with("5fPID,1,2,,1,0,1\n"));
 
         let asked = site.send(

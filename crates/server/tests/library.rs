@@ -5,7 +5,7 @@ mod common;
 use async_trait::async_trait;
 use check::services::{Embedder, Services};
 use check::testing::Scripted;
-use common::{RESEARCHER, Site, on_each_database};
+use common::{RESEARCHER, Site, hidden, on_each_database};
 use futures::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -107,13 +107,24 @@ async fn a_ruling_is_published_scored_again_kept_and_exported() {
 
         let appointed = act(&site, RESEARCHER, "/reviewers", "name=A+reviewer").await.1;
         let reviewer = &appointed.split("id=\"token\">").nth(1).unwrap()[..64];
+        let asked = act(&site, RESEARCHER, "/reviewers", "name=A+reviewer").await.1;
+        assert!(
+            !asked.contains("id=\"token\"") && site.get(HOME, reviewer).await.0 == 200,
+            "a reload replaces nothing"
+        );
+        let replace = format!("name=A+reviewer&replace={}", hidden(&asked, "replace").unwrap());
+        let replaced = act(&site, RESEARCHER, "/reviewers", &replace).await.1;
+        act(&site, RESEARCHER, "/reviewers", &replace).await;
+        assert_eq!(site.get(HOME, reviewer).await.0, 401);
+        let reviewer = &replaced.split("id=\"token\">").nth(1).unwrap()[..64];
         assert_eq!(act(&site, &appellant, &page, OVERTURN).await.0, 401);
         assert_eq!(act(&site, reviewer, "/reviewers", "name=Another").await.0, 401);
         assert_eq!(site.get("/metrics", reviewer).await.0, 401);
         let (status, form) = act(&site, reviewer, &page, &format!("{OVERTURN}&d=0,9")).await;
         assert!(status == 422 && form.contains("Not so."), "a refused form keeps what was typed");
         assert_eq!(act(&site, reviewer, &page, OVERTURN).await.0, 200);
-        assert_eq!(act(&site, reviewer, &page, OVERTURN).await.0, 409);
+        assert_eq!(act(&site, reviewer, &page, OVERTURN).await.0, 200, "a double click is one ruling");
+        assert_eq!(act(&site, reviewer, &page, &OVERTURN.replace("Not+so", "Stale")).await.0, 409);
         assert_eq!(remark(&site, &appellant, &id, "wrong").await, 409);
 
         let second = delta(&site, &first["cursor"]).await;
@@ -163,11 +174,22 @@ async fn a_ruling_is_published_scored_again_kept_and_exported() {
 }
 
 #[tokio::test]
-async fn a_brigade_of_200_changes_no_badge_where_six_readers_of_both_camps_do() {
+async fn a_brigade_of_200_changes_no_badge_where_readers_with_a_record_on_both_sides_do() {
     on_each_database(async |site| {
         let (id, mut regulars) = (publish(&site).await, Vec::new());
-        for camp in [0, 1].repeat(3) {
+        let mut liars = Vec::new();
+        for camp in [0, 1].repeat(5) {
             regulars.push(reader(&site, camp).await);
+            liars.push(reader(&site, camp).await);
+            site.wait_days(1);
+        }
+        for number in 0..10 {
+            let other = nominate(&site, &regulars[0], &format!("Word{number} is thing{number}.")).await.1;
+            check_all(&site).await;
+            for (place, token) in regulars.iter().enumerate() {
+                remark(&site, token, other["id"].as_str().unwrap(), ["right", "wrong"][(place + number) % 2])
+                    .await;
+            }
         }
         let before = delta(&site, &Value::Null).await;
         site.wait_days(5);
@@ -189,18 +211,27 @@ async fn a_brigade_of_200_changes_no_badge_where_six_readers_of_both_camps_do() 
         let queue = site.get(HOME, RESEARCHER).await.1;
         assert!(queue.contains("May be coordinated") && queue.contains("close to a published claim"));
 
-        for token in &regulars {
+        join_all(liars.iter().map(|token| remark(&site, token, &id, "wrong"))).await;
+        site.wait_days(1);
+        assert_eq!(delta(&site, &Value::Null).await, before, "aged accounts that only declare both camps");
+
+        for token in &regulars[..8] {
             remark(&site, token, &id, "wrong").await;
         }
         assert_eq!(delta(&site, &Value::Null).await, before, "feedback waits an hour");
         site.wait_days(1);
-        let disputed = entry(&site).await;
+        let own = async || {
+            let all = delta(&site, &Value::Null).await;
+            all["changes"].as_array().unwrap().iter().find(|change| change["id"] == *id).unwrap()["entry"]
+                .clone()
+        };
+        let disputed = own().await;
         assert_eq!(
             (&disputed["badge"]["color"], &disputed["shared"]["disputed"]),
             (&json!("yellow"), &json!(true))
         );
         site.post("/api/v1/library/deletion", &regulars[0], &json!({})).await;
-        assert_eq!(entry(&site).await, before["changes"][0]["entry"]);
+        assert_eq!(own().await, before["changes"][0]["entry"]);
         assert!(!site.dump().await.contains(&study::sha256(&regulars[0])));
         act(&site, RESEARCHER, &format!("/claims/{id}"), "action=dismiss&revision=1").await;
         assert!(!site.get(HOME, RESEARCHER).await.1.contains("May be coordinated"));
@@ -266,6 +297,43 @@ async fn nothing_failed_set_aside_or_malformed_is_published() {
         assert!(!site.dump().await.contains("neighbour"));
         site.wait_days(1);
         assert_eq!((check_all(&site).await, entry(&site).await["claim"].clone()), (1, json!(CLAIM)));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_dismissal_leaves_the_appeals_that_came_after_the_page() {
+    on_each_database(async |site| {
+        let id = publish(&site).await;
+        let page = format!("/claims/{id}");
+        for (days_later, left) in [(1, 1), (0, 3)] {
+            remark(&site, &reader(&site, 0).await, &id, "appeal").await;
+            let shown = site.get(&format!("{HOME}{page}"), RESEARCHER).await.1;
+            site.wait_days(days_later);
+            remark(&site, &reader(&site, 1).await, &id, "appeal").await;
+            let form = format!("action=dismiss&revision=1&seen={}", hidden(&shown, "seen").unwrap());
+            assert_eq!(act(&site, RESEARCHER, &page, &form).await.1.matches("Appeal.").count(), left);
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_withdrawn_claim_comes_back_only_through_a_reviewer_in_any_words() {
+    on_each_database(async |site| {
+        let (id, token) = (publish(&site).await, reader(&site, 1).await);
+        let (page, queue) = (format!("/claims/{id}"), async || site.get(HOME, RESEARCHER).await.1);
+        act(&site, RESEARCHER, &page, "action=withdraw&revision=1&why=Unsound").await;
+        assert!(!queue().await.contains(CLAIM));
+        assert_eq!(nominate(&site, &token, CLAIM).await.1["published"], false);
+        assert!(queue().await.contains("nominated again"));
+        act(&site, RESEARCHER, &page, "action=dismiss&revision=2").await;
+        assert!(!queue().await.contains(CLAIM));
+
+        nominate(&site, &token, "Each year, our Earth orbits around the Sun.").await;
+        assert_eq!(check_all(&site).await, 1);
+        assert_eq!(delta(&site, &Value::Null).await["changes"], json!([{ "id": id, "entry": null }]));
+        assert!(queue().await.contains("a withdrawn one"));
     })
     .await;
 }

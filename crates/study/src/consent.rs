@@ -1,8 +1,8 @@
-//! The consent screen. Only its first section is the researcher's: the rest follows from what is really logged.
+//! The consent screen. Only "About this study" is the researcher's: the rest follows from what is really logged.
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{COMMON_FIELDS, describe};
+use crate::event::{COMMON_FIELDS, Kind, describe};
 use crate::terms::Terms;
 use crate::{Setting, Study};
 
@@ -72,7 +72,7 @@ fn what_happens(study: &Study) -> Section {
 }
 
 fn what_is_recorded(study: &Study, terms: &Terms) -> Section {
-    let event = |(kind, fields): (&crate::event::Kind, &Vec<String>)| {
+    let event = |(kind, fields): (&Kind, &Vec<String>)| {
         let details: Vec<_> = fields.iter().map(|field| describe(field)).collect();
         match details.is_empty() {
             true => format!("{}.", kind.description()),
@@ -138,14 +138,67 @@ pub fn contact(study: &Study) -> String {
     format!("{}, {}: {}", study.contact.name, study.contact.institution, study.contact.email)
 }
 
+/// What a participant must know, in under 200 words however long the study's own texts are.
+fn in_short(study: &Study, terms: &Terms) -> Section {
+    let is_field = study.kind == Setting::Field;
+    let sites = match &study.log.sites[..] {
+        sites @ ([] | [_] | [_, _] | [_, _, _]) => sites.join(", "),
+        sites => format!("{} sites that are listed below", sites.len()),
+    };
+    let sessions = match study.waves.len() {
+        1 => "one session".into(),
+        count => format!("{count} sessions"),
+    };
+    let happens = [
+        is_field.then(|| format!("You browse as usual. On {sites}, Crucible may label some posts.")),
+        (!study.waves.is_empty()).then(|| format!("You answer questions in {sessions}.")),
+        only_if(
+            !study.claims.is_empty(),
+            "Some claims that you rate may be false. You learn which at the end.",
+        ),
+        only_if(study.arms.len() > 1, "Chance decides which version you get."),
+    ];
+    let logs = |kinds: &[Kind]| kinds.iter().any(|kind| terms.logged.contains_key(kind));
+    let collected = [
+        (!study.questions.is_empty() || !study.claims.is_empty(), "your answers"),
+        (terms.logs("latency_ms"), "how fast you answer"),
+        (logs(&[Kind::Heartbeat]), "the days you browse"),
+        (terms.logs("post"), "a code for each post you see or act on"),
+        (logs(&[Kind::Like, Kind::Share]), "what you like or share"),
+        (
+            logs(&[Kind::BadgeSeen, Kind::Expanded, Kind::SourceOpened, Kind::Feedback, Kind::CheckAsked]),
+            "how you use labels and checks",
+        ),
+        (terms.logs("text"), "what those posts say"),
+        (terms.logs("author"), "who wrote them"),
+    ];
+    let collected = collected.into_iter().filter_map(|(applies, what)| applies.then_some(what));
+    let others = study.arms.iter().any(|arm| arm.manual_checks) || !survey_hosts(study).is_empty();
+    let points = vec![
+        format!("What happens: {}", happens.into_iter().flatten().collect::<Vec<_>>().join(" ")),
+        format!(
+            "What is collected: {}. It is filed under a random id, not your name, and deleted after {}.{}",
+            collected.chain(["your Prolific id if you have one"]).collect::<Vec<_>>().join(", "),
+            study.keep_until.strftime("%-d %B %Y"),
+            if others { " Some of it goes to other services, named below." } else { "" }
+        ),
+        "How to leave: Taking part is your choice. Withdraw at any time from your personal link, and your records are deleted from the study's server.".into(),
+    ];
+    section("In short", Vec::new(), points)
+}
+
+/// The first is the summary, and the rest are the full terms.
 pub fn sections(study: &Study) -> Vec<Section> {
     let terms = Terms::of(study);
     let rights = [
         Some("You can read and download your answers and your log.".to_owned()),
+        only_if(study.kind == Setting::Field, "Records that would give away what your group is not shown join your log when the study ends."),
+        Some("Your personal page leaves one cookie in your browser, so that the study's link brings you back.".into()),
         only_if(study.kind == Setting::Field, "You can pause recording at any time."),
         Some("You can withdraw at any time, without a reason, from your personal link. That deletes your records from the study's server, which keeps only a count of withdrawals in each group. It does not reach files that the team has already exported or backed up.".into()),
     ];
     vec![
+        in_short(study, &terms),
         section("About this study", paragraphs(&study.consent), Vec::new()),
         what_happens(study),
         what_is_recorded(study, &terms),

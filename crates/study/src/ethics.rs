@@ -180,7 +180,7 @@ fn risks(study: &Study, terms: &Terms) -> String {
         (study.relay.is_some(), "Checks are made by a language model, and can be wrong."),
         (
             !study.waves.is_empty(),
-            "Anyone who knows a participant's Prolific id can answer an open session in their place. They cannot read or delete records.",
+            "Whoever has a participant's personal link, or uses their browser, can answer in their place, and read or delete their records. A Prolific id alone opens nothing.",
         ),
     ];
     list(points.into_iter().filter_map(|(applies, point)| applies.then_some(point)))
@@ -202,7 +202,7 @@ fn deception(study: &Study) -> String {
         ),
         (
             study.kind == Setting::Field,
-            "In an arm without labels, Crucible recognises posts that repeat a checked claim and does not say so.",
+            "In an arm without labels, Crucible recognises posts that repeat a checked claim and does not say so. The participant's own log leaves that out until the debriefing.",
         ),
         (
             true,
@@ -216,7 +216,7 @@ pub fn packet(study: &Study, hash: &str) -> String {
     let terms = Terms::of(study);
     let retention = [
         format!("Collection stops at the end of {} (UTC). Events from before then can still arrive for {} days.", study.ends, crate::wire::GRACE_DAYS),
-        format!("The team keeps the records until {}, and then deletes them with the purge command. The server does not do so unasked.", study.keep_until),
+        format!("The team keeps the records until {}. The server then deletes them by itself, or as soon as it is next started.", study.keep_until),
         "Withdrawal deletes the participant's events, answers and Prolific ids from the database at once, and works from the personal link without the extension. A count for each arm remains.".into(),
         "Withdrawal does not reach exports, backups, an outside survey or a proxy's logs. Those are the team's to manage.".into(),
         "An amendment is logged with its reason. It cannot widen what is logged, or for how long, for anyone who has already joined.".into(),

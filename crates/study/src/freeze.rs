@@ -76,11 +76,41 @@ pub struct Version {
     pub reason: String,
     pub crucible: String,
     pub parts: Parts,
+    /// A short hash of each thing that cannot change once anyone has joined. The first records have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub design: Vec<String>,
+}
+
+/// With the seed in it, a hash cannot be matched to a guess.
+fn design(study: &Study) -> impl Iterator<Item = (&'static str, String)> {
+    study
+        .fixed()
+        .into_iter()
+        .map(|(name, value)| (name, sha256(&format!("{}\n{value}", study.seed))[..12].into()))
 }
 
 impl Version {
     pub fn new(parts: Parts, at: Timestamp, reason: &str) -> Self {
-        Self { hash: parts.hash(), at, reason: reason.into(), crucible: crate::VERSION.into(), parts }
+        Self {
+            hash: parts.hash(),
+            at,
+            reason: reason.into(),
+            crucible: crate::VERSION.into(),
+            parts,
+            design: Vec::new(),
+        }
+    }
+
+    pub fn with_design(self, study: &Study) -> Self {
+        Self { design: design(study).map(|(_, hash)| hash).collect(), ..self }
+    }
+
+    /// [`Study::breaks`], as far as this record can tell without the earlier file.
+    pub fn broken_by(&self, study: &Study) -> Option<&'static str> {
+        if self.parts.seed != sha256(&study.seed) {
+            return Some("`seed`");
+        }
+        design(study).zip(&self.design).find(|((_, now), then)| now != *then).map(|((name, _), _)| name)
     }
 }
 

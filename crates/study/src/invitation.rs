@@ -43,6 +43,15 @@ impl Prolific {
     }
 }
 
+/// The server and the token of a participant's own link.
+pub fn personal_link(typed: &str) -> Option<(String, String)> {
+    let url =
+        Url::parse(typed.trim().trim_matches(['<', '>', '"']).trim_end_matches('.')).ok().filter(is_safe)?;
+    let token =
+        url.path().strip_prefix("/p/")?.split('/').next().filter(|token| crate::wire::is_token(token))?;
+    Some((url.origin().ascii_serialization(), token.into()))
+}
+
 impl Invitation {
     pub fn parse(typed: &str) -> Result<Self, String> {
         let bad = || {

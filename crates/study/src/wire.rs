@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::consent::Section;
-use crate::event::Event;
+use crate::event::{Event, Kind};
 use crate::terms::Terms;
 use crate::{Question, Setting, Treatment};
 
@@ -124,6 +124,17 @@ pub fn is_token(text: &str) -> bool {
 }
 
 impl Membership {
+    /// An event as its participant may read it. What their arm withholds stays out until the debriefing.
+    pub fn disclosed(&self, event: Event) -> Option<Event> {
+        match self.treatment {
+            _ if !self.debriefing.is_empty() || !Kind::FIELD.contains(&event.kind) => Some(event),
+            Treatment::None if event.kind == Kind::WouldBadge => None,
+            Treatment::None => Some(Event { claim: None, verdict: None, cri: None, ..event }),
+            Treatment::Labels => Some(Event { cri: None, ..event }),
+            _ => Some(event),
+        }
+    }
+
     /// Makes a new check one of the study's.
     pub fn govern(&self, report: &mut check::Report) -> check::Result<()> {
         report.method = self.method.unwrap_or(crate::freeze::FIRST_METHOD);

@@ -270,3 +270,20 @@ fn a_freeze_holds_its_method_and_notices_another_model_or_threshold() {
     let frozen = &record.versions[0];
     assert_eq!(Parts::after(Some(&frozen.parts), &parse(LAB), LAB, "").hash(), frozen.hash);
 }
+
+#[test]
+fn the_consent_opens_with_under_200_words_that_follow_the_terms() {
+    let sites: String = (0..48).map(|number| format!("\"s{number}.example\", ")).collect();
+    let widest = format!("{FIELD}\n[[claim]]\nid = \"c\"\ntext = \"Bats are blind.\"\nexpert = 0.1\n")
+        .replace("after_days = 28", "after_days = 0")
+        .replace("_text = false", "_text = true")
+        .replace("_author = false", "_author = true");
+    for text in [LAB, FIELD, &widest, &widest.replace("sites = [", &format!("sites = [{sites}"))] {
+        let summary = consent::sections(&parse(text)).remove(0).points.join(" ");
+        assert!(summary.split_whitespace().count() < 200, "{summary}");
+        assert!(
+            ["What happens", "What is collected", "How to leave"].iter().all(|part| summary.contains(part))
+        );
+        assert_eq!(summary.contains("what those posts say"), Terms::of(&parse(text)).logs("text"));
+    }
+}

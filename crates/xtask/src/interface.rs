@@ -12,7 +12,7 @@ const RELEASE: &str = "d024324";
 const CHECKER: &str = "cargo-semver-checks@0.51.0";
 /// The structs that Crucible gives back, which may gain fields. Callers may build any other as a literal.
 const RESULTS: &str = "Report Evidence Passage Ruling Findings Robustness Setup Insight Comparison Signals \
-    Turn Profile Failure Card BadgeView Contents Parts Offer Membership Import Tally Case";
+    Turn Profile Failure Card BadgeView Contents Parts Version Offer Membership Import Tally Case";
 /// Set when cargo runs xtask in rustdoc's place, to the folder for the JSON.
 pub const AS_RUSTDOC: &str = "CRUCIBLE_RUSTDOC_JSON";
 

@@ -47,7 +47,7 @@ fn native() -> Result<()> {
     let postgres = crate::postgres::Postgres::start()?;
     step("Native tests");
     let mut tests = command("cargo", "test --locked --workspace --no-fail-fast");
-    shell::run(tests.env("CRUCIBLE_TEST_POSTGRES", &postgres.url))
+    shell::run(tests.env("CRUCIBLE_TEST_POSTGRES", &postgres.url).env("RSCRIPT", tools::R.ensure()?))
 }
 
 /// The kernels' property tests as a wasm module, with every path in it, for the browsers to run.

@@ -93,6 +93,18 @@ pub const POSTGRES: Tool = Tool {
     by_hand: "sudo apt-get install postgresql",
 };
 
+pub const R: Tool = Tool {
+    programs: &["Rscript"],
+    packages: &[
+        ("apt-get", "r-base-core"),
+        ("dnf", "R-core"),
+        ("pacman", "r"),
+        ("brew", "r"),
+        ("micromamba", "r-base"),
+    ],
+    by_hand: "sudo apt-get install r-base-core",
+};
+
 fn as_root(line: &str) -> Result<()> {
     let is_root = output(&mut command("id", "-u")).is_ok_and(|id| id == "0");
     let sudo = if std::io::stdin().is_terminal() { "env" } else { "-n env" };

@@ -4,6 +4,7 @@
 mod assembly;
 mod rivals;
 pub mod truth_serum;
+mod validation;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +14,7 @@ pub use rivals::TRUTH_SCORES;
 use serde_json::{Map, Value, json};
 use study::event::Phase;
 use study::{Study, Treatment};
+pub use validation::{REAL_CAMPS, real_camps};
 
 use crate::estimate::Estimate;
 use crate::figures::{figure, p_value, span};

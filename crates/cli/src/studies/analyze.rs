@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use analysis::pilot::Pilot;
 use analysis::supplement::Supplement;
 use analysis::{Dataset, Options, Reader, Scale, analyze};
 use anyhow::{Context, Result, anyhow, ensure};
@@ -24,6 +25,9 @@ pub struct Args {
     /// The study file, for its scale, claims, camps, control arm, waves and weights
     #[arg(long, value_name = "FILE")]
     study: Option<PathBuf>,
+    /// The lines of `crucible check --only baseline --json`, to set beside the real camps [default: simulated.jsonl in the folder]
+    #[arg(long, value_name = "FILE")]
+    simulated: Option<PathBuf>,
     /// The lowest and highest rating [default: 0-1, or 1-7 with a study file]
     #[arg(long, value_name = "1-7", allow_hyphen_values = true)]
     scale: Option<Scale>,
@@ -98,6 +102,28 @@ impl Args {
     }
 }
 
+/// From a file of ratings, or an exported folder.
+fn fill(reader: &mut Reader, from: &Path) -> Result<()> {
+    let mut read = |path: &Path, into: fn(&mut Reader, &str, &str) -> Result<()>| {
+        into(reader, &path.display().to_string(), &table::read_text_up_to(path, MAX_FILE_BYTES)?)
+    };
+    if !from.is_dir() {
+        return read(from, Reader::ratings);
+    }
+    let exported = |name| Some(from.join(name)).filter(|path| path.is_file());
+    read(&from.join("participants.csv"), Reader::participants)?;
+    exported("ratings.csv").map(|path| read(&path, Reader::ratings)).transpose()?;
+    exported("events.csv").map(|path| read(&path, Reader::events)).transpose().map(drop)
+}
+
+pub fn pilot(folder: &Path, days: Option<u16>, as_json: bool) -> Result<()> {
+    let study = read_study(&folder.join("study.toml"))?;
+    let mut reader = Reader { data: Dataset::of(&study), scale: Scale::STUDY, traits: Vec::new() };
+    fill(&mut reader, folder)?;
+    let pilot = Pilot::of(&reader.data, &study, days)?;
+    Ok(output::either(as_json, &serde_json::json!(pilot), &pilot.lines().join("\n"))?)
+}
+
 pub fn run(args: &Args, as_json: bool) -> Result<()> {
     let provenance = args.provenance()?;
     let study =
@@ -115,16 +141,7 @@ pub fn run(args: &Args, as_json: bool) -> Result<()> {
             .chain([CAMP.into()])
             .collect(),
     };
-    let mut read = |path: &Path, into: fn(&mut Reader, &str, &str) -> Result<()>| {
-        into(&mut reader, &path.display().to_string(), &table::read_text_up_to(path, MAX_FILE_BYTES)?)
-    };
-    if args.file.is_dir() {
-        read(&args.file.join("participants.csv"), Reader::participants)?;
-        args.exported("ratings.csv").map(|path| read(&path, Reader::ratings)).transpose()?;
-        args.exported("events.csv").map(|path| read(&path, Reader::events)).transpose()?;
-    } else {
-        read(&args.file, Reader::ratings)?;
-    }
+    fill(&mut reader, &args.file)?;
     ensure!(!reader.data.is_empty(), "There are no participants in {}.", args.file.display());
     for (column, named) in options.by.iter().zip(&args.by) {
         ensure!(
@@ -146,6 +163,18 @@ pub fn run(args: &Args, as_json: bool) -> Result<()> {
             text.transpose().map(Option::unwrap_or_default)
         };
         results.supplement = Supplement::of(study, &text("ratings.csv")?, &text("events.csv")?, &options)?;
+    }
+    let simulated = args.simulated.clone().or_else(|| args.exported("simulated.jsonl"));
+    let simulated = simulated
+        .map(|path| anyhow::Ok((path.display().to_string(), table::read_text(&path)?)))
+        .transpose()?;
+    match &study {
+        Some(study) => results.supplement.validate(
+            &reader.data,
+            study,
+            simulated.as_ref().map(|(name, text)| (&**name, &**text)),
+        )?,
+        None => ensure!(simulated.is_none(), "--simulated needs the study's claims and camps. Add --study."),
     }
     results.notes.extend(provenance);
     if let Some(folder) = &args.out {

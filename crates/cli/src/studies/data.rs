@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde_json::json;
-use server::exports::{self, DATA_FILES};
+use server::exports::{self, COMPANIONS, DATA_FILES};
 
 use super::file::Loaded;
 use crate::files::{Draft, write_whole};
@@ -90,6 +90,7 @@ pub fn simulate(args: &SimulateArgs, as_json: bool) -> Result<()> {
     let about = json!({ "format": study::FORMAT, "study": study.id, "simulated": true, "effect": args.effect, "seed": args.seed });
     for (name, text) in [
         ("codebook.csv", export::codebook(&study)),
+        (analysis::script::NAME, analysis::script::r(&study)),
         ("study.toml", source),
         ("export.json", format!("{about:#}\n")),
     ] {
@@ -108,7 +109,7 @@ pub async fn export(args: &ExportArgs, as_json: bool) -> Result<()> {
         args.study,
         if ids.is_empty() { "it has none yet".into() } else { ids.join(", ") }
     );
-    for name in DATA_FILES {
+    for name in DATA_FILES.into_iter().chain(COMPANIONS) {
         let mut pieces = exports::file(&db, &args.study, name, now).await?;
         let mut draft = Draft::at(&args.out.join(name))?;
         while let Some(piece) = pieces.try_next().await? {

@@ -94,6 +94,10 @@ impl Loaded {
                 texts.iter().any(|text| text.contains('[')),
                 "The consent or the contact still has text in [brackets].",
             ),
+            (
+                study.expires() < study::days_after(study.closes(), 30),
+                "`keep_until` is under 30 days after `ends`. The server deletes the records then, so leave time to export them.",
+            ),
             (has_ended, "`ends` has passed, so nobody can join."),
             (
                 !has_ended && last_wave.is_some_and(|opens| opens >= study.closes()),

@@ -6,7 +6,7 @@ pub mod file;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
 use study::freeze::{Record, Version};
@@ -15,6 +15,7 @@ use study::{Setting, Study, starters};
 use self::file::Loaded;
 use crate::home::write_whole;
 use crate::output;
+use crate::serve::Database;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,6 +34,11 @@ pub enum Command {
         /// Log a change to a frozen study, with this reason
         #[arg(long, value_name = "REASON")]
         amend: Option<String>,
+        /// Let the amendment change the design, where the server's database is not at hand to show that it may
+        #[arg(long, requires = "amend")]
+        nobody_has_joined: bool,
+        #[command(flatten)]
+        database: Database,
     },
     /// Invent participants for a study, to try its design and its analysis
     Simulate(data::SimulateArgs),
@@ -40,6 +46,14 @@ pub enum Command {
     Export(data::ExportArgs),
     /// Analyse a file of ratings, or an exported folder
     Analyze(analyze::Args),
+    /// Give a field pilot's badge-eligible posts a day, and the sample size that follows
+    Pilot {
+        /// A folder from `study export` or `study simulate`
+        folder: PathBuf,
+        /// How long each participant will stay [default: until the last wave]
+        #[arg(long, value_parser = clap::value_parser!(u16).range(1..=3_650))]
+        days: Option<u16>,
+    },
     /// Delete a study and all of its participants' data from the server's database
     Purge(data::PurgeArgs),
 }
@@ -89,7 +103,28 @@ fn validate(path: &Path, as_json: bool) -> Result<bool> {
     Ok(mistakes.is_empty())
 }
 
-fn freeze(path: &Path, amend: Option<&str>, as_json: bool) -> Result<()> {
+/// Refuses an amendment that `serve` would.
+async fn vet(study: &Study, last: &Version, database: &Database, nobody_has_joined: bool) -> Result<()> {
+    let is_served_here = match database.open_if_any().await {
+        Ok(Some(db)) => db.vet(study).await?,
+        Err(error) if last.broken_by(study).is_some() && !nobody_has_joined => return Err(error),
+        _ => false,
+    };
+    match last.broken_by(study).filter(|_| !is_served_here && !nobody_has_joined) {
+        Some(what) => bail!(
+            "This changes {what}, which `serve` refuses once anyone has joined. Undo that, or give the study a new `id`. If nobody has joined, show it with --database, or add --nobody-has-joined."
+        ),
+        None => Ok(()),
+    }
+}
+
+async fn freeze(
+    path: &Path,
+    amend: Option<&str>,
+    database: &Database,
+    nobody_has_joined: bool,
+    as_json: bool,
+) -> Result<()> {
     let (loaded, record) = Loaded::frozen(path)?;
     let Study { id, .. } = &loaded.study;
     let mut record =
@@ -98,7 +133,12 @@ fn freeze(path: &Path, amend: Option<&str>, as_json: bool) -> Result<()> {
         let reason = amend.map(str::trim).filter(|reason| !reason.is_empty());
         let reason = reason.or(record.versions.is_empty().then_some("Frozen for preregistration"));
         let reason = reason.with_context(|| loaded.unlogged(&changed))?;
-        record.versions.push(Version::new(loaded.parts.clone(), Timestamp::now(), reason));
+        if let Some(last) = record.versions.last() {
+            vet(&loaded.study, last, database, nobody_has_joined).await?;
+        }
+        record
+            .versions
+            .push(Version::new(loaded.parts.clone(), Timestamp::now(), reason).with_design(&loaded.study));
         write_whole(&loaded.record_path(), &format!("{:#}\n", json!(record)))?;
     }
     loaded.warnings().iter().for_each(|warning| output::complain(warning));
@@ -118,7 +158,10 @@ pub async fn run(command: Command, as_json: bool) -> Result<bool> {
             let packet = study::ethics::packet(&loaded.study, &loaded.parts.hash());
             output::either(as_json, &json!({ "markdown": packet }), packet.trim_end())?;
         }
-        Command::Freeze { file, amend } => freeze(&file, amend.as_deref(), as_json)?,
+        Command::Freeze { file, amend, nobody_has_joined, database } => {
+            freeze(&file, amend.as_deref(), &database, nobody_has_joined, as_json).await?
+        }
+        Command::Pilot { folder, days } => analyze::pilot(&folder, days, as_json)?,
         Command::Simulate(args) => data::simulate(&args, as_json)?,
         Command::Export(args) => data::export(&args, as_json).await?,
         Command::Analyze(args) => analyze::run(&args, as_json)?,

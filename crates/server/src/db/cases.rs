@@ -34,6 +34,13 @@ pub(super) async fn open_case(connection: &mut AnyConnection, case: &Case, now: 
     Ok(query.execute(connection).await.map(drop)?)
 }
 
+/// The feedback that a reviewer's page showed: when the latest came, and how many remarks there were.
+#[derive(Clone, Copy)]
+pub struct Seen {
+    pub latest: i64,
+    pub count: usize,
+}
+
 /// A claim that no other request or replica can change until this is saved or dropped.
 pub struct Locked {
     transaction: Transaction<'static, Any>,
@@ -42,6 +49,7 @@ pub struct Locked {
     pub lease: String,
     due: i64,
     entry: String,
+    fitted: readers::Fitted,
 }
 
 impl Locked {
@@ -50,10 +58,21 @@ impl Locked {
         (self.due, self.lease) = (when.map_or(0, Timestamp::as_millisecond), String::new());
     }
 
-    /// A reviewer has answered all the feedback so far.
-    pub async fn answer_feedback(&mut self) -> Result<()> {
-        let query = sqlx::query("UPDATE voices SET state = 'answered' WHERE claim = $1");
-        Ok(query.bind(&self.case.id).execute(&mut *self.transaction).await.map(drop)?)
+    /// A reviewer has answered the feedback that they had `seen`, or else all of it. A new verdict also ends
+    /// the later ratings, which were of the old one.
+    pub async fn answer_feedback(&mut self, seen: Option<Seen>, is_new_verdict: bool) -> Result<()> {
+        let voices = readers::voices(&mut self.transaction, &self.case.id).await?;
+        let until = seen.map_or(i64::MAX, |Seen { latest, count }| {
+            // One that came in that very millisecond cannot be told from those that were shown.
+            latest.saturating_sub(i64::from(
+                voices.iter().filter(|voice| voice.at.as_millisecond() <= latest).count() > count,
+            ))
+        });
+        let query = sqlx::query(
+            "UPDATE voices SET state = 'answered' WHERE claim = $1 AND (received <= $2 OR ($3 = 1 AND slot = 'rating'))",
+        );
+        let query = query.bind(&self.case.id).bind(until).bind(i64::from(is_new_verdict));
+        Ok(query.execute(&mut *self.transaction).await.map(drop)?)
     }
 
     pub async fn delete(mut self) -> Result<()> {
@@ -66,11 +85,12 @@ impl Locked {
 
     /// Counts the feedback again, and publishes whatever now follows from the case.
     pub async fn save(self, now: Timestamp) -> Result<()> {
-        let Self { mut transaction, mut case, report, lease, due, entry: published } = self;
+        let Self { mut transaction, mut case, report, lease, due, entry: published, fitted } = self;
         let voices = readers::voices(&mut transaction, &case.id).await?;
         let seen = sqlx::query_scalar("SELECT COUNT(DISTINCT reader) FROM voices WHERE claim = $1");
         let seen: i64 = seen.bind(&case.id).fetch_one(&mut *transaction).await?;
-        case.recount(Tally::of(&voices, seen as u32, now), report.as_ref(), now);
+        let leanings = readers::leanings(&mut transaction, &fitted, now).await?;
+        case.recount(Tally::bridged(&voices, &leanings, seen as u32, now), report.as_ref(), now);
         let entry = case.entry(report.as_ref(), "").map(|entry| serde_json::to_string(&entry));
         let entry = entry.transpose()?.unwrap_or_default();
         if entry != published {
@@ -110,7 +130,7 @@ impl Db {
             query.bind(id).fetch_optional(&mut *transaction).await?;
         let Some((record, report, entry, due, lease)) = row else { return Ok(None) };
         let (case, report) = (serde_json::from_str(&record)?, optional(&report)?);
-        Ok(Some(Locked { transaction, case, report, lease, due, entry }))
+        Ok(Some(Locked { transaction, case, report, lease, due, entry, fitted: self.leanings.clone() }))
     }
 
     pub(crate) async fn case(&self, id: &str) -> Result<(Case, Option<Report>)> {

@@ -1,6 +1,7 @@
 //! The shared library's settings, its reviewers, and its deltas.
 
 use check::camps::Pair;
+use commons::case::{Case, TWIN};
 use commons::wire::{CHANGES_A_PAGE, Change, Delta, tidy};
 use futures::TryStreamExt;
 use library::{Entry, Vector};
@@ -92,27 +93,36 @@ impl Db {
         })
     }
 
-    /// A published claim that is nearly the same as the one with this vector.
-    pub(crate) async fn twin(&self, vector: &Vector) -> Result<Option<String>> {
+    /// A published claim that is nearly the same as this one, or a withdrawn one that it may reword.
+    pub(crate) async fn twin(&self, claim: &str, vector: &Vector) -> Result<Option<String>> {
         let mut rows =
-            sqlx::query_scalar::<_, String>("SELECT entry FROM claims WHERE entry <> ''").fetch(&self.pool);
+            sqlx::query_scalar::<_, String>("SELECT record FROM claims WHERE change > 0").fetch(&self.pool);
         while let Some(row) = rows.try_next().await? {
-            let entry: Entry = serde_json::from_str(&row)?;
-            if entry.vector.is_some_and(|own| own.cosine(vector) >= commons::case::TWIN) {
-                return Ok(Some(entry.claim));
+            let case: Case = serde_json::from_str(&row)?;
+            let is_twin =
+                case.badge().and(case.vector.as_ref()).is_some_and(|own| own.cosine(vector) >= TWIN);
+            if is_twin || case.is_revived_by(claim, vector) {
+                return Ok(Some(case.claim));
             }
         }
         Ok(None)
     }
 
-    /// Gives the reviewer's name and their new token. An earlier one stops working.
-    pub(crate) async fn appoint(&self, name: &str) -> Result<(String, String)> {
+    /// Gives the reviewer's name, and their new token or else the mark of the one that they have.
+    /// That one is replaced only when its mark is given, so sending a request again changes nothing.
+    pub(crate) async fn appoint(&self, name: &str, mark: &str) -> Result<(String, Result<String, String>)> {
         let (name, token) = (name_of(name)?, new_token()?);
         let query = sqlx::query(
-            "INSERT INTO reviewers VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash",
+            "INSERT INTO reviewers VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash
+             WHERE SUBSTR(reviewers.token_hash, 1, 12) = $3",
         );
-        query.bind(&name).bind(sha256(&token)).execute(&self.pool).await?;
-        Ok((name, token))
+        let query = query.bind(&name).bind(sha256(&token)).bind(if study::is_id(mark) { mark } else { "" });
+        if query.execute(&self.pool).await?.rows_affected() > 0 {
+            return Ok((name, Ok(token)));
+        }
+        let query = sqlx::query_scalar("SELECT SUBSTR(token_hash, 1, 12) FROM reviewers WHERE name = $1");
+        let mark = query.bind(&name).fetch_one(&self.pool).await?;
+        Ok((name, Err(mark)))
     }
 
     pub(crate) async fn remove_reviewer(&self, name: &str) -> Result<()> {
@@ -124,8 +134,8 @@ impl Db {
         Ok(sqlx::query_scalar("SELECT name FROM reviewers ORDER BY name").fetch_all(&self.pool).await?)
     }
 
-    pub(crate) async fn reviewer(&self, token: &str) -> Result<Option<String>> {
+    pub(crate) async fn reviewer(&self, token_hash: &str) -> Result<Option<String>> {
         let query = sqlx::query_scalar("SELECT name FROM reviewers WHERE token_hash = $1");
-        Ok(query.bind(sha256(token)).fetch_optional(&self.pool).await?)
+        Ok(query.bind(token_hash).fetch_optional(&self.pool).await?)
     }
 }

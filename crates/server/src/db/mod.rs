@@ -5,7 +5,9 @@ mod cases;
 mod events;
 mod library;
 mod people;
+mod progress;
 mod readers;
+mod sessions;
 mod studies;
 
 use std::collections::HashMap;
@@ -13,8 +15,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, anyhow, ensure};
-pub use cases::no_claim;
+pub use cases::{Seen, no_claim};
 pub use people::{Applicant, Participant};
+pub use progress::Counts;
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AnyPool, Executor, SqlSafeStr};
@@ -22,9 +25,10 @@ pub use studies::{Publication, Published};
 
 use crate::error::Result;
 
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     ("studies", include_str!("../../migrations/0001_studies.sql")),
     ("library", include_str!("../../migrations/0002_library.sql")),
+    ("sessions", include_str!("../../migrations/0003_sessions.sql")),
 ];
 pub const POSTGRES_CONNECTIONS: u32 = 16;
 /// An acknowledged event is on the disk, and a deleted one is overwritten.
@@ -32,10 +36,11 @@ const SQLITE_SETUP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL
 
 #[derive(Clone)]
 pub struct Db {
-    pool: AnyPool,
+    pub(crate) pool: AnyPool,
     is_sqlite: bool,
     /// By hash, so an entry can never be stale.
     versions: Arc<Mutex<HashMap<String, Arc<Published>>>>,
+    leanings: readers::Fitted,
 }
 
 /// Creates the file, for its owner's eyes only, and gives its address.
@@ -105,7 +110,7 @@ impl Db {
             }
             other => anyhow!("Cannot set up the database's tables: {other}"),
         })?;
-        Ok(Self { pool, is_sqlite: file.is_some(), versions: Arc::default() })
+        Ok(Self { pool, is_sqlite: file.is_some(), versions: Arc::default(), leanings: Arc::default() })
     }
 
     pub async fn close(&self) {
@@ -131,9 +136,9 @@ impl Db {
     }
 
     /// Hashes are compared, so the time that it takes tells nothing of the token.
-    pub(crate) async fn is_researcher(&self, token: &str) -> Result<bool> {
+    pub(crate) async fn is_researcher(&self, token_hash: &str) -> Result<bool> {
         let query = sqlx::query("SELECT name FROM settings WHERE name = 'researcher_token' AND value = $1");
-        Ok(query.bind(study::sha256(token)).fetch_optional(&self.pool).await?.is_some())
+        Ok(query.bind(token_hash).fetch_optional(&self.pool).await?.is_some())
     }
 
     /// SQLite's log keeps copies of deleted pages until it is emptied.

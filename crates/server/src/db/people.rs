@@ -46,7 +46,8 @@ impl Db {
         let (study, id) = (&published.study, format!("p_{}", &new_token()?[..20]));
         let mut transaction = self.pool.begin().await?;
         let seat = sqlx::query(
-            "UPDATE studies SET enrolled = enrolled + 1 WHERE id = $1 AND hash = $2 AND enrolled < $3",
+            "UPDATE studies SET enrolled = enrolled + 1 WHERE id = $1 AND hash = $2
+             AND enrolled < $3 + (SELECT COALESCE(SUM(count), 0) FROM withdrawals WHERE study = $1)",
         );
         let seat = seat.bind(&study.id).bind(&published.version.hash).bind(i64::from(study.capacity()));
         if seat.execute(&mut *transaction).await?.rows_affected() == 0 {
@@ -107,9 +108,10 @@ impl Db {
         Ok(transaction.commit().await?)
     }
 
-    async fn find(&self, statement: &'static str, key: &str) -> Result<Option<Participant>> {
+    pub(crate) async fn by_token(&self, token: &str) -> Result<Option<Participant>> {
+        let statement = "SELECT p.id, p.study, p.arm, p.hash, p.joined, s.hash FROM participants p JOIN studies s ON s.id = p.study WHERE p.token_hash = $1";
         let row: Option<(String, String, String, String, i64, String)> =
-            sqlx::query_as(statement).bind(key).fetch_optional(&self.pool).await?;
+            sqlx::query_as(statement).bind(sha256(token)).fetch_optional(&self.pool).await?;
         let Some((id, study, arm, agreed, joined, current)) = row else { return Ok(None) };
         let version = async |hash| self.version(&study, hash).await?.ok_or_else(Error::no_study);
         let (agreed, current) = (version(&agreed).await?, version(&current).await?);
@@ -123,16 +125,6 @@ impl Db {
             current,
             agreed,
         }))
-    }
-
-    pub(crate) async fn by_token(&self, token: &str) -> Result<Option<Participant>> {
-        let statement = "SELECT p.id, p.study, p.arm, p.hash, p.joined, s.hash FROM participants p JOIN studies s ON s.id = p.study WHERE p.token_hash = $1";
-        self.find(statement, &sha256(token)).await
-    }
-
-    pub(crate) async fn by_pass(&self, pass: &str) -> Result<Option<Participant>> {
-        let statement = "SELECT p.id, p.study, p.arm, p.hash, p.joined, s.hash FROM participants p JOIN studies s ON s.id = p.study JOIN passes ON passes.participant = p.id WHERE passes.token_hash = $1";
-        self.find(statement, &sha256(pass)).await
     }
 
     /// The pseudonym behind a Prolific id.
@@ -156,14 +148,49 @@ impl Db {
         Ok(rows.into_iter().map(recruit).collect())
     }
 
-    /// It replaces the participant's earlier pass.
-    pub(crate) async fn issue_pass(&self, participant: &str) -> Result<String> {
-        let pass = new_token()?;
-        let query = sqlx::query(
-            "INSERT INTO passes VALUES ($1, $2) ON CONFLICT (participant) DO UPDATE SET token_hash = excluded.token_hash",
+    /// The start of the hash of a participant's token, which tells whether it has been replaced.
+    pub(crate) async fn token_mark(&self, study: &str, participant: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT SUBSTR(token_hash, 1, 12) FROM participants WHERE study = $1 AND id = $2",
         );
-        query.bind(participant).bind(sha256(&pass)).execute(&self.pool).await?;
-        Ok(pass)
+        Ok(query.bind(study).bind(participant).fetch_optional(&self.pool).await?)
+    }
+
+    /// Their earlier link stops working.
+    pub(crate) async fn replace_token(&self, participant: &str) -> Result<String> {
+        let (token, query) =
+            (new_token()?, sqlx::query("UPDATE participants SET token_hash = $2 WHERE id = $1"));
+        query.bind(participant).bind(sha256(&token)).execute(&self.pool).await?;
+        Ok(token)
+    }
+
+    /// The places that are taken. A withdrawal frees one.
+    pub(crate) async fn taken(&self, study: &str) -> Result<i64> {
+        let left: u64 = self.withdrawals(study).await?.iter().map(|(_, count)| count).sum();
+        Ok(self.study(study).await?.1 - left as i64)
+    }
+
+    /// Deletes those whose records have been kept as long as they were told, and gives their number.
+    pub async fn expire(&self, now: Timestamp) -> Result<u64> {
+        let mut count = 0;
+        for id in self.study_ids().await? {
+            let is_over = now >= self.study(&id).await?.0.study.expires();
+            for (version, _) in self.history(&id).await? {
+                if is_over
+                    || self
+                        .version(&id, &version.hash)
+                        .await?
+                        .is_some_and(|agreed| now >= agreed.study.expires())
+                {
+                    let query = sqlx::query("DELETE FROM participants WHERE study = $1 AND hash = $2");
+                    count += query.bind(&id).bind(&version.hash).execute(&self.pool).await?.rows_affected();
+                }
+            }
+        }
+        if count > 0 {
+            self.forget_deleted().await;
+        }
+        Ok(count)
     }
 
     /// Whether there was such a participant.

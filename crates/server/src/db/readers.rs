@@ -1,5 +1,8 @@
 //! Readers who nominate claims or give feedback. Those who only subscribe have no row.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
+use commons::bridging::Leanings;
 use commons::case::Case;
 use commons::counting::{COUNTED_A_DAY, NOMINATIONS_A_DAY, REMARKS_A_DAY, Voice};
 use commons::wire::{Feedback, Nominated, Remark};
@@ -13,6 +16,36 @@ use crate::error::{Error, Result};
 
 const REGISTRATIONS_A_MINUTE: i64 = 600;
 const MAX_WAITING: i64 = 100_000;
+const FITTED_RATINGS: i64 = 200_000;
+const HOUR_MS: i64 = 3_600_000;
+
+/// The readers' leanings, and the hour that they are for.
+pub(super) type Fitted = Arc<Mutex<(i64, Arc<Leanings>)>>;
+
+/// From the latest ratings before this hour, so that every replica finds the same.
+pub(super) async fn leanings(
+    connection: &mut AnyConnection,
+    fitted: &Fitted,
+    now: Timestamp,
+) -> Result<Arc<Leanings>> {
+    let hour = now.as_millisecond() / HOUR_MS * HOUR_MS;
+    let (known_hour, known) = fitted.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    if known_hour == hour {
+        return Ok(known);
+    }
+    let query = sqlx::query_as(
+        "SELECT reader, body FROM voices WHERE slot = 'rating' AND state <> 'excess' AND received < $1
+         ORDER BY received DESC, reader, claim LIMIT $2",
+    );
+    let rating = |(reader, body): (String, String)| {
+        let Feedback { claim, revision, remark, .. } = serde_json::from_str(&body)?;
+        Ok((reader, format!("{claim} {revision}"), remark == Remark::Right))
+    };
+    let rows = query.bind(hour).bind(FITTED_RATINGS).fetch_all(connection).await?;
+    let leanings = Arc::new(Leanings::fit(&rows.into_iter().map(rating).collect::<Result<Vec<_>>>()?));
+    *fitted.lock().unwrap_or_else(PoisonError::into_inner) = (hour, leanings.clone());
+    Ok(leanings)
+}
 
 fn unknown_reader() -> Error {
     Error::new(401, "wrong_token", "This library does not know that account. Delete it, and open a new one.")
@@ -95,7 +128,11 @@ impl Db {
         }
         let new = Case::new(claim);
         open_case(&mut transaction, &new, now).await?;
-        let case = stir(&mut transaction, &new.id, now).await?;
+        let mut case = stir(&mut transaction, &new.id, now).await?;
+        if case.nominate_again() {
+            let query = sqlx::query("UPDATE claims SET record = $2 WHERE id = $1").bind(&case.id);
+            query.bind(serde_json::to_string(&case)?).execute(&mut *transaction).await?;
+        }
         let query = sqlx::query(
             "INSERT INTO voices VALUES ($1, $2, 'nomination', 'open', $3, '') ON CONFLICT DO NOTHING",
         );

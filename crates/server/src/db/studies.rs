@@ -35,7 +35,25 @@ fn conflict(message: String) -> Error {
     Error::new(409, "conflict", message)
 }
 
+fn too_late(id: &str, what: &str) -> Error {
+    conflict(format!(
+        "People have joined `{id}`, so {what} can no longer change. Undo that, or give the study a new `id`."
+    ))
+}
+
 impl Db {
+    /// Refuses what [`Self::publish`] would, for those who have joined. Gives whether the study is here at all.
+    pub async fn vet(&self, study: &Study) -> Result<bool> {
+        if !self.study_ids().await?.contains(&study.id) {
+            return Ok(false);
+        }
+        let (served, enrolled) = self.study(&study.id).await?;
+        study
+            .breaks(&served.study)
+            .filter(|_| enrolled > 0)
+            .map_or(Ok(true), |what| Err(too_late(&study.id, what)))
+    }
+
     /// Whether this is an amendment. Publishing the current version again changes nothing.
     pub async fn publish(&self, new: &Publication) -> Result<bool> {
         let (id, hash) = (&new.study.id, &new.version.hash);
@@ -59,9 +77,7 @@ impl Db {
                 )));
             }
             if let Some(what) = new.study.breaks(&parse(source)?).filter(|_| enrolled > 0) {
-                return Err(conflict(format!(
-                    "People have joined `{id}`, so {what} can no longer change. Undo that, or give the study a new `id`."
-                )));
+                return Err(too_late(id, what));
             }
         }
         sqlx::query("INSERT INTO versions VALUES ($1, $2, $3, $4, $5, $6, $7)")

@@ -1,10 +1,15 @@
 //! Plain forms, drawn on the server. The only script times a rating, and the pages work without it.
 
+pub mod access;
 pub mod dashboard;
 pub mod join;
 pub mod library;
+pub mod members;
 mod overview;
 pub mod personal;
+pub mod preview;
+pub mod problem;
+mod progress;
 pub mod question;
 
 use std::collections::BTreeMap;
@@ -18,6 +23,7 @@ use maud::{Markup, html};
 use sha2::{Digest, Sha256};
 use study::consent::Section;
 
+use self::problem::Problem;
 use crate::app::read_body;
 use crate::error::Error;
 
@@ -31,23 +37,7 @@ pub static POLICY: LazyLock<String> = LazyLock::new(|| {
     )
 });
 
-/// An error that a person will read.
-pub struct Problem(Error);
-
 pub type Page = Result<Response, Problem>;
-
-impl From<Error> for Problem {
-    fn from(error: Error) -> Self {
-        Self(error)
-    }
-}
-
-impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
-        self.0.log();
-        (self.0.status, show("That did not work", &html! { (alert(Some(&self.0.message))) })).into_response()
-    }
-}
 
 fn show(title: &str, body: &Markup) -> Response {
     Html(analysis::report::page(title, false, &html! { h1 dir="auto" { (title) } (body) })).into_response()
@@ -62,6 +52,19 @@ fn sections(sections: &[Section]) -> Markup {
         h2 { (section.heading) }
         @for paragraph in &section.paragraphs { p dir="auto" { (paragraph) } }
         @if !section.points.is_empty() { ul { @for point in &section.points { li dir="auto" { (point) } } } }
+    } }
+}
+
+/// The summary, and then the full terms.
+fn consent_text(all: &[Section]) -> Markup {
+    let (summary, terms) = all.split_at(all.len().min(1));
+    html! { div.lead { (sections(summary)) } p.quiet { "The full terms follow." } (sections(terms)) }
+}
+
+fn link_form() -> Markup {
+    html! { form method="post" action="/p" {
+        label { "Your personal link, which you were shown when you joined" input type="text" name="link" inputmode="url" required autocomplete="off"; }
+        button.plain { "Go to my page" }
     } }
 }
 

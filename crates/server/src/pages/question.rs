@@ -67,6 +67,28 @@ fn second_task(page: &lab::Page, digits: &Digits) -> Markup {
     }
 }
 
+pub fn question(page: &lab::Page, given: &Form) -> Markup {
+    if let Some(digits) = &page.digits {
+        return second_task(page, digits);
+    }
+    html! {
+        input type="hidden" name="step" value=(page.blank.id);
+        input type="hidden" name="latency_ms" value=(given.get("latency_ms"));
+        blockquote dir="auto" { (page.statement) }
+        @if let Some(framing) = &page.framing { p.framing dir="auto" { (framing) } }
+        (scale("rating", wording::BELIEF, given))
+        @if page.asks_truth_serum { (truth_serum(given)) }
+        @if page.asks_consensus { (percentage("perceived_consensus", rival_wording::PERCEIVED_CONSENSUS, given)) }
+        @if let Some(question) = page.credibility { (scale("credibility", question, given)) }
+        @if page.asks_share { (scale("share", wording::SHARE, given)) }
+        @if page.asks_rationale {
+            label { (wording::RATIONALE) textarea name="rationale" rows="2" dir="auto" maxlength=(MAX_TEXT_CHARS) { (given.get("rationale")) } }
+        }
+        button { "Next" }
+        script { (PreEscaped(TIMER)) }
+    }
+}
+
 impl<'a> Place<'a> {
     async fn of(app: &App, visitor: &'a Visitor) -> Result<Option<Self>> {
         let (participant, now) = (&visitor.participant, app.now());
@@ -93,28 +115,6 @@ impl<'a> Place<'a> {
         study::consent::names_survey(&participant.agreed.study, &address).then_some(address)
     }
 
-    fn question(page: &lab::Page, given: &Form) -> Markup {
-        if let Some(digits) = &page.digits {
-            return second_task(page, digits);
-        }
-        html! {
-            input type="hidden" name="step" value=(page.blank.id);
-            input type="hidden" name="latency_ms" value=(given.get("latency_ms"));
-            blockquote dir="auto" { (page.statement) }
-            @if let Some(framing) = &page.framing { p.framing dir="auto" { (framing) } }
-            (scale("rating", wording::BELIEF, given))
-            @if page.asks_truth_serum { (truth_serum(given)) }
-            @if page.asks_consensus { (percentage("perceived_consensus", rival_wording::PERCEIVED_CONSENSUS, given)) }
-            @if let Some(question) = page.credibility { (scale("credibility", question, given)) }
-            @if page.asks_share { (scale("share", wording::SHARE, given)) }
-            @if page.asks_rationale {
-                label { (wording::RATIONALE) textarea name="rationale" rows="2" dir="auto" maxlength=(MAX_TEXT_CHARS) { (given.get("rationale")) } }
-            }
-            button { "Next" }
-            script { (PreEscaped(TIMER)) }
-        }
-    }
-
     fn show(&self, given: &Form, problem: Option<&str>) -> Response {
         let (done, steps) = (self.answered.len(), self.sitting.steps());
         let title =
@@ -124,7 +124,7 @@ impl<'a> Place<'a> {
             progress value=(done) max=(steps.max(1)) aria-label="Progress" {}
             (alert(problem))
             form method="post" autocomplete="off" {
-                @if let Some(page) = self.sitting.page(&self.answered) { (Self::question(&page, given)) }
+                @if let Some(page) = self.sitting.page(&self.answered) { (question(&page, given)) }
                 @else {
                     input type="hidden" name="step" value=(self.sitting.ending().id);
                     @if let Some(survey) = self.survey() {

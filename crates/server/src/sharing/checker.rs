@@ -45,7 +45,7 @@ impl Checker<'_> {
         let report = check::run(work, self.services, &|_, _| ()).await;
         let vector = self.vector(&report).await;
         let twin = match &vector {
-            Ok(vector) if case.decision().is_none() => db.twin(vector).await?,
+            Ok(vector) if case.decision().is_none() => db.twin(report.claim_text(), vector).await?,
             _ => None,
         };
         // A reviewer may have acted meanwhile, and their word stands.

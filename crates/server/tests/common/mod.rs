@@ -158,3 +158,49 @@ pub fn with(mut object: Value, name: &str, value: impl Into<Value>) -> Value {
     object[name] = value.into();
     object
 }
+
+pub fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
+    text.split_once(start)?.1.split(end).next()
+}
+
+pub fn hidden<'a>(page: &'a str, name: &str) -> Option<&'a str> {
+    between(page, &format!("name=\"{name}\" value=\""), "\"")
+}
+
+/// It keeps the last cookie that it was given, and follows redirects.
+pub struct Browser<'a> {
+    site: &'a Site,
+    pub cookie: String,
+}
+
+impl<'a> Browser<'a> {
+    pub fn on(site: &'a Site) -> Self {
+        Self { site, cookie: String::new() }
+    }
+
+    pub async fn signed_in(site: &'a Site) -> Self {
+        let mut browser = Self::on(site);
+        assert_eq!(browser.open("/dashboard", Some(&format!("token={RESEARCHER}"))).await.0, 200);
+        browser
+    }
+
+    pub async fn open(&mut self, path: &str, mut form: Option<&str>) -> (u16, String) {
+        let client =
+            Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        let mut path = path.to_owned();
+        loop {
+            let url = format!("{}{path}", self.site.url);
+            let request =
+                form.take().map_or_else(|| client.get(&url), |form| client.post(&url).body(form.to_owned()));
+            let reply =
+                request.header("cookie", &self.cookie).header("accept", "text/html").send().await.unwrap();
+            let header =
+                |name| Some(reply.headers().get(name)?.to_str().unwrap().split(';').next()?.to_owned());
+            self.cookie = header("set-cookie").unwrap_or(self.cookie.clone());
+            match header("location") {
+                Some(next) => path = next,
+                None => return (reply.status().as_u16(), reply.text().await.unwrap()),
+            }
+        }
+    }
+}

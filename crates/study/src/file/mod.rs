@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 pub use read::{MAX_FILE_BYTES, Mistake};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::event::Kind;
 
@@ -323,31 +324,35 @@ impl Study {
         }
     }
 
-    /// What an amendment changed that would break the randomisation, or rescore the answers already given.
-    pub fn breaks(&self, earlier: &Self) -> Option<&'static str> {
-        let arms = |study: &Self| -> Vec<_> {
-            study.arms.iter().map(|arm| (arm.id.clone(), arm.treatment, arm.ratio.unwrap_or(1))).collect()
-        };
-        let intake = |study: &Self| -> Vec<_> {
-            study.questions.iter().map(|question| (question.id.clone(), question.options.clone())).collect()
-        };
-        let claims = |study: &Self| -> Vec<_> { study.claims.iter().map(|claim| claim.id.clone()).collect() };
-        let truths = |study: &Self| -> Vec<_> { study.claims.iter().map(|claim| claim.expert).collect() };
-        let waves = |study: &Self| -> Vec<_> { study.waves.iter().map(|wave| wave.id.clone()).collect() };
+    /// The first moment after `keep_until`, in UTC.
+    pub fn expires(&self) -> Timestamp {
+        days_after(midnight(self.keep_until), 1)
+    }
+
+    /// Each thing whose change would break the randomisation, or rescore the answers already given.
+    pub(crate) fn fixed(&self) -> [(&'static str, Value); 11] {
+        let arms = self.arms.iter().map(|arm| json!([arm.id, arm.treatment, arm.ratio.unwrap_or(1)]));
+        let Lab { rationale, credibility, share, attention_checks, second_task } = self.lab;
         [
-            (self.kind != earlier.kind, "`kind`"),
-            (self.seed != earlier.seed, "`seed`"),
-            (self.strata != earlier.strata, "`strata`"),
-            (arms(self) != arms(earlier), "the arms"),
-            (intake(self) != intake(earlier), "the questions' ids or options"),
-            (claims(self) != claims(earlier), "the list of claims"),
-            (truths(self) != truths(earlier), "a claim's `expert`"),
-            (self.primary != earlier.primary, "`primary`"),
-            (waves(self) != waves(earlier), "the list of waves"),
-            (self.lab != earlier.lab, "`[lab]`"),
-            (self.assembly.is_some() != earlier.assembly.is_some(), "whether it is an assembly"),
+            ("`kind`", json!(self.kind)),
+            ("`seed`", json!(self.seed)),
+            ("`strata`", json!(self.strata)),
+            ("the arms", arms.collect()),
+            (
+                "the questions' ids or options",
+                self.questions.iter().map(|asked| json!([asked.id, asked.options])).collect(),
+            ),
+            ("the list of claims", self.claims.iter().map(|claim| &*claim.id).collect()),
+            ("a claim's `expert`", self.claims.iter().map(|claim| claim.expert).collect()),
+            ("`primary`", json!(self.primary)),
+            ("the list of waves", self.waves.iter().map(|wave| &*wave.id).collect()),
+            ("`[lab]`", json!([rationale, credibility, share, attention_checks, second_task])),
+            ("whether it is an assembly", json!(self.assembly.is_some())),
         ]
-        .into_iter()
-        .find_map(|(changed, what)| changed.then_some(what))
+    }
+
+    /// The first of those that an amendment changed.
+    pub fn breaks(&self, earlier: &Self) -> Option<&'static str> {
+        self.fixed().into_iter().zip(earlier.fixed()).find(|(now, then)| now != then).map(|(now, _)| now.0)
     }
 }

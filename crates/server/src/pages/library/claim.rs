@@ -14,7 +14,7 @@ use maud::{Markup, html};
 
 use super::{HOME, Reviewer, badge, history, outside_link, queue};
 use crate::app::App;
-use crate::db::no_claim;
+use crate::db::{Seen, no_claim};
 use crate::error::{Error, Result};
 use crate::pages::{Form, Page, alert, time};
 
@@ -64,8 +64,10 @@ fn feedback(voices: &[Voice], camps: [&str; 2], now: Timestamp) -> Markup {
     }
 }
 
-fn forms(case: &Case, has_feedback: bool, given: &Form) -> Markup {
-    let revision = html! { input type="hidden" name="revision" value=(case.revision()); };
+fn forms(case: &Case, voices: &[Voice], given: &Form) -> Markup {
+    let revision = html! { input type="hidden" name="revision" value=(case.revision());
+        input type="hidden" name="seen" value={ (voices.last().map_or(0, |voice| voice.at.as_millisecond())) "_" (voices.len()) };
+    };
     html! {
         form.card method="post" {
             (revision)
@@ -81,7 +83,8 @@ fn forms(case: &Case, has_feedback: bool, given: &Form) -> Markup {
         }
         form method="post" {
             (revision)
-            @if has_feedback { button.plain name="action" value="dismiss" { "Dismiss the feedback" } }
+            @if case.is_withdrawn() && case.hold.is_some() { button.plain name="action" value="dismiss" { "Keep it withdrawn" } }
+            @else if !voices.is_empty() { button.plain name="action" value="dismiss" { "Dismiss the feedback" } }
             @if case.hold.is_some() && case.machine_verdict().is_some() && !case.is_withdrawn() { button.plain name="action" value="approve" { "Approve the AI check" } }
             @if case.problem.is_some() { button.plain name="action" value="retry" { "Try the check again" } }
             @if !case.was_ever_published() { button.plain name="action" value="discard" { "Delete this nomination" } }
@@ -107,10 +110,10 @@ async fn draw(
         (alert(problem))
         blockquote dir="auto" { (case.claim) }
         p { (badge(case.badge())) }
-        @if case.problem.is_some() || (case.badge().is_none() && !case.is_withdrawn()) { p.notice { (queue::why_unpublished(&case)) } }
+        @if case.problem.is_some() || (case.badge().is_none() && case.urgency().is_some()) { p.notice { (queue::why_unpublished(&case)) } }
         @if let Some(report) = &report { (the_check(report)) }
         (feedback(&voices, hosted.pair.camps.each_ref().map(|camp| &*camp.name), app.now()))
-        (forms(&case, !voices.is_empty(), given))
+        (forms(&case, &voices, given))
         @if !case.history.is_empty() { (history(&case)) }
     };
     Ok(reviewer.show("Review a claim", &body))
@@ -127,11 +130,32 @@ fn decision(reviewer: &str, form: &Form) -> Result<Decision, String> {
     Decision::new(reviewer, verdict.ok_or("Choose a verdict.")?, d, form.get("reason"), form.get("source"))
 }
 
+/// Whether the latest verdict came from this very form, as after a double click.
+fn is_repeat(case: &Case, reviewer: &str, form: &Form) -> bool {
+    let latest = case.history.iter().rev().find_map(|step| match (&step.deed, form.get("action")) {
+        (Deed::Ruled(ruled), "rule") => Some(decision(reviewer, form).as_ref() == Ok(ruled)),
+        (Deed::Approved { reviewer: by }, "approve") | (Deed::Withdrawn { reviewer: by, .. }, "withdraw") => {
+            Some(by == reviewer)
+        }
+        (Deed::Rescored | Deed::Disputed | Deed::Calmed | Deed::Dismissed { .. }, _) => None,
+        _ => Some(false),
+    });
+    latest == Some(true) && form.get("revision").parse().ok() == case.revision().checked_sub(1)
+}
+
+fn seen(form: &Form) -> Option<Seen> {
+    let (latest, count) = form.get("seen").split_once('_')?;
+    Some(Seen { latest: latest.parse().ok()?, count: count.parse().ok()? })
+}
+
 /// Gives the page to go to next.
 async fn apply(app: &App, reviewer: String, id: &str, form: &Form) -> Result<String> {
     let (mut locked, now) = (app.db.lock(id).await?.ok_or_else(no_claim)?, app.now());
     let (case, here) = (&locked.case, format!("{HOME}/claims/{id}"));
     if form.get("revision") != case.revision().to_string() {
+        if is_repeat(case, &reviewer, form) {
+            return Ok(here);
+        }
         return Err(Error::new(
             409,
             "changed",
@@ -141,7 +165,9 @@ async fn apply(app: &App, reviewer: String, id: &str, form: &Form) -> Result<Str
     let deed = match form.get("action") {
         "rule" => Deed::Ruled(decision(&reviewer, form).map_err(Error::invalid)?),
         "dismiss" => Deed::Dismissed { reviewer },
-        "approve" if case.hold.is_some() && case.machine_verdict().is_some() => Deed::Approved { reviewer },
+        "approve" if case.hold.is_some() && case.machine_verdict().is_some() && !case.is_withdrawn() => {
+            Deed::Approved { reviewer }
+        }
         "withdraw" if case.badge().is_some() => {
             let reason = tidy(form.get("why"), "The reason", MAX_NOTE_CHARS).map_err(Error::invalid)?;
             Deed::Withdrawn { reviewer, reason }
@@ -159,8 +185,8 @@ async fn apply(app: &App, reviewer: String, id: &str, form: &Form) -> Result<Str
         Deed::Withdrawn { .. } => locked.schedule(None),
         _ => {}
     }
+    locked.answer_feedback(seen(form), !matches!(deed, Deed::Dismissed { .. })).await?;
     locked.case.record(deed, locked.report.as_ref(), now);
-    locked.answer_feedback().await?;
     locked.save(now).await.map(|()| here)
 }
 

@@ -14,7 +14,7 @@ use commons::case::{Case, Deed};
 use commons::decision::rating;
 use maud::{Markup, html};
 
-use super::dashboard::credential;
+use super::access::credential;
 use super::{Problem, time};
 use crate::app::App;
 use crate::error::Error;
@@ -32,7 +32,7 @@ impl FromRequestParts<App> for Reviewer {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let token = &credential(parts).unwrap_or_default();
+        let token = &credential(app, parts).await?;
         if app.db.is_researcher(token).await? {
             return Ok(Self { name: app.db.shared_library().await?.name, is_researcher: true });
         }
@@ -61,7 +61,7 @@ impl Reviewer {
     }
 }
 
-fn badge(badge: Option<&Badge>) -> Markup {
+pub fn badge(badge: Option<&Badge>) -> Markup {
     html! { @match badge {
         Some(badge) => span class={ "badge " (badge.color.name()) } {
             svg viewBox="0 0 16 16" role="img" aria-label=(badge.color.name()) { @for shape in badge.color.shape() { path d=(shape) {} } }

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::Reviewer;
 use crate::app::App;
 use crate::error::Result;
-use crate::pages::dashboard::Researcher;
+use crate::pages::access::Researcher;
 use crate::pages::{Form, Page};
 
 async fn draw(app: &App, reviewer: &Reviewer, news: Markup) -> Page {
@@ -20,7 +20,7 @@ async fn draw(app: &App, reviewer: &Reviewer, news: Markup) -> Page {
             td.number { button.plain name="remove" value=(name) { "Remove" } }
         } } } }
         form method="post" {
-            label { "A reviewer's name. Giving one again replaces their token." input type="text" name="name" required dir="auto"; }
+            label { "A reviewer's name" input type="text" name="name" required dir="auto"; }
             button { "Make a token" }
         }
     };
@@ -41,10 +41,16 @@ pub async fn change(
     researcher?;
     let form = Form::read(body).await?;
     let news = match form.get("remove") {
-        "" => {
-            let (name, token) = app.db.appoint(form.get("name")).await?;
-            html! { p.notice { "The token for " (name) ", shown only this once: " code #token { (token) } } }
-        }
+        "" => match app.db.appoint(form.get("name"), form.get("replace")).await? {
+            (name, Ok(token)) => {
+                html! { p.notice { "The token for " (name) ", shown only this once: " code #token { (token) } } }
+            }
+            (name, Err(mark)) => html! { form.notice method="post" {
+                p { (name) " has a token already, and it still works. A new one would end it." }
+                input type="hidden" name="name" value=(name);
+                button.plain name="replace" value=(mark) { "Replace their token" }
+            } },
+        },
         name => app
             .db
             .remove_reviewer(name)
