@@ -118,17 +118,28 @@ multiply_add <- function(a, b, plus = list()) {
   total
 }
 
-# Each call of the result gives n draws from 1 to n.
-sampler <- function(seed, n) {
+# The result draws so many numbers from 1 to n.
+sampler <- function(seed) {
+  made <- 0
+  stock <- c()
   used <- 0
-  function() {
-    drawn <- c()
-    while (length(drawn) < n) {
-      step <- used + seq_len(n - length(drawn))
-      used <<- max(step)
+  take <- function(count) {
+    if (used + count > length(stock)) {
+      step <- made + seq_len(count + 20000)
+      made <<- max(step)
       state <- multiply_add(digits("2d358dccaa6c78a5"), list(step %% 65536, step %/% 65536), digits(seed))[1:4]
       product <- multiply_add(state, Map(bitwXor, state, digits("8bb84b93962eacc9")))
-      scaled <- n * (bitwXor(product[[1]], product[[5]]) + 65536 * bitwXor(product[[2]], product[[6]]))
+      fresh <- bitwXor(product[[1]], product[[5]]) + 65536 * bitwXor(product[[2]], product[[6]])
+      stock <<- c(stock[seq_along(stock) > used], fresh)
+      used <<- 0
+    }
+    used <<- used + count
+    stock[used - count + seq_len(count)]
+  }
+  function(count, n) {
+    drawn <- c()
+    while (length(drawn) < count) {
+      scaled <- n * take(count - length(drawn))
       drawn <- c(drawn, (scaled %/% 2^32)[scaled %% 2^32 >= 2^32 %% n] + 1)
     }
     drawn
@@ -141,12 +152,28 @@ estimate <- function(arm, seed) {
   own <- lapply(tallies, function(each) each[people$arm == arm, , drop = FALSE])
   size <- nrow(own$sum)
   weighted <- function(times) outcome(crossprod(own$sum, times) / crossprod(own$count, times))
-  draw <- sampler(seed, size)
-  again <- if (size) replicate(resamples, weighted(tabulate(draw(), size))) else numeric()
-  again <- again[is.finite(again)]
   n <- fewest(own$count)
-  has_interval <- n >= 5 && length(again) >= 0.95 * resamples
-  list(value = weighted(rep(1, size)), variance = if (has_interval) var(again) * n / (n - 1) else NA, freedom = n - 1)
+  variance_of <- function(resample) {
+    draw <- sampler(seed)
+    again <- if (n >= 5) replicate(resamples, weighted(resample(draw))) else numeric()
+    again <- again[is.finite(again)]
+    if (length(again) >= 0.95 * resamples) var(again) else NA
+  }
+  variance <- variance_of(function(draw) tabulate(draw(size, size), size)) * n / (n - 1)
+
+  # The arms were balanced within strata, so a contrast's error is from resamples within them (Rao and Wu, 1988).
+  key <- do.call(paste, c(list(rep("in", size)), unname(people[people$arm == arm, strata, drop = FALSE]), sep = "\n"))
+  key[table(key)[key] < 3] <- "small"
+  groups <- split(seq_len(size), factor(key, unique(key)))
+  within <- if (length(groups) > 1 && !is.na(variance)) variance_of(function(draw) {
+    times <- numeric(size)
+    for (members in groups) {
+      k <- length(members)
+      times[members] <- tabulate(draw(max(k - 1, 1), k), k) * k / max(k - 1, 1)
+    }
+    times
+  })
+  list(value = weighted(rep(1, size)), variance = variance, within = if (isTRUE(within > 1e-20)) within else variance, freedom = n - 1)
 }
 
 line <- function(arm, versus, value, variance, freedom, range = c(-Inf, Inf)) {
@@ -165,8 +192,8 @@ results <- lapply(arms, function(arm) with(found[[arm]], line(arm, NA, value, va
 for (pair in if (length(arms) > 1) combn(arms, 2, simplify = FALSE)) {
   a <- found[[pair[2]]]
   b <- found[[pair[1]]]
-  variance <- a$variance + b$variance
-  freedom <- variance^2 / (a$variance^2 / a$freedom + b$variance^2 / b$freedom)
+  variance <- a$within + b$within
+  freedom <- variance^2 / (a$within^2 / a$freedom + b$within^2 / b$freedom)
   results <- c(results, list(line(pair[2], pair[1], a$value - b$value, variance, freedom)))
 }
 results <- do.call(rbind, results)

@@ -146,6 +146,8 @@ pub struct Dataset {
     /// The kinds of event that anyone logged.
     pub(crate) kinds: BTreeSet<Kind>,
     pub(crate) notes: Vec<String>,
+    /// The columns within whose answers the arms were balanced.
+    pub(crate) strata: Vec<String>,
 }
 
 pub(crate) fn withdrawn_ids(arm: &str, count: u64) -> impl Iterator<Item = String> {
@@ -159,7 +161,7 @@ pub fn day_of(moment: Timestamp) -> i64 {
 impl Dataset {
     /// An empty one that knows the study's arms, waves and claims.
     pub fn of(study: &Study) -> Self {
-        let mut data = Self::default();
+        let mut data = Self { strata: study.strata.clone(), ..Self::default() };
         for arm in &study.arms {
             data.arms.place(&arm.id);
         }

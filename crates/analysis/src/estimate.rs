@@ -77,6 +77,12 @@ impl Estimate {
         Self::new(value, sample.len(), spread(&replicates, resamples, sample.len() as f64), [-1.0, 1.0])
     }
 
+    /// It keeps its own interval, and takes the other's error into its contrasts.
+    pub(crate) fn contrast_as(&mut self, other: &Self) {
+        self.spread =
+            self.spread.map(|own| other.spread.filter(|other| other.student().is_some()).unwrap_or(own));
+    }
+
     /// This one minus another arm's, with its two-sided p.
     pub fn minus(&self, other: &Self) -> Option<(Self, Option<f64>)> {
         let value = self.value? - other.value?;
@@ -112,9 +118,26 @@ fn spread(replicates: &[f64], resamples: usize, participants: f64) -> Result<Spr
     Ok(Spread { variance: variance * participants / (participants - 1.0), freedom: participants - 1.0 })
 }
 
+/// How often each of `size` participants is drawn. Within strata, one fewer is drawn than each has, and
+/// scaled up (Rao and Wu, 1988), or small ones would understate the variance.
+fn resample(size: usize, strata: Option<&[Vec<usize>]>, random: &mut fastrand::Rng) -> Vec<f64> {
+    let (mut times, mut draw) = (vec![0.0; size], |among: usize| random.u32(..among as u32) as usize);
+    let Some(strata) = strata else {
+        (0..size).for_each(|_| times[draw(size)] += 1.0);
+        return times;
+    };
+    for members in strata {
+        let draws = members.len().max(2) - 1;
+        (0..draws).for_each(|_| times[members[draw(members.len())]] += members.len() as f64 / draws as f64);
+    }
+    times
+}
+
+/// `strata` are places in `sample`.
 pub fn estimate(
     layout: &Layout<'_>,
     sample: &[&Tally],
+    strata: Option<&[Vec<usize>]>,
     outcomes: &[Outcome],
     resamples: usize,
     seed: u64,
@@ -122,15 +145,12 @@ pub fn estimate(
     let value = |outcome: &Outcome, totals: &Totals<'_>| {
         outcome.measure.value(totals, outcome.stage?).filter(|value| value.is_finite())
     };
-    let whole = Totals::of(layout, sample.iter().map(|tally| (*tally, 1)));
+    let whole = Totals::of(layout, sample.iter().map(|tally| (*tally, 1.0)));
     let mut found: Vec<_> =
         outcomes.iter().map(|outcome| (outcome, value(outcome, &whole), Vec::new())).collect();
     let mut random = fastrand::Rng::with_seed(seed);
     for _ in (0..resamples).filter(|_| !sample.is_empty()) {
-        let mut times = vec![0; sample.len()];
-        for _ in sample {
-            times[random.u32(..sample.len() as u32) as usize] += 1;
-        }
+        let times = resample(sample.len(), strata, &mut random);
         let totals = Totals::of(layout, sample.iter().copied().zip(times));
         for (outcome, _, replicates) in found.iter_mut().filter(|(_, value, _)| value.is_some()) {
             replicates.extend(value(outcome, &totals));
@@ -143,7 +163,10 @@ pub fn estimate(
         let slots = || outcome.measure.support.iter().map(|sum| slot(stage, *sum));
         let n = sample.iter().filter(|tally| slots().any(|slot| tally.has(slot))).count();
         let fewest = slots().map(|slot| effective_count(sample, slot)).fold(f64::INFINITY, f64::min);
-        Estimate::new(value, n, spread(&replicates, resamples, fewest), outcome.measure.range)
+        let unbiased = if strata.is_some() { (fewest - 1.0) / fewest } else { 1.0 };
+        let spread = spread(&replicates, resamples, fewest)
+            .map(|own| Spread { variance: own.variance * unbiased, ..own });
+        Estimate::new(value, n, spread, outcome.measure.range)
     };
     found.into_iter().map(finish).collect()
 }

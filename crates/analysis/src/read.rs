@@ -138,7 +138,9 @@ pub(crate) fn each_row(file: &str, text: &str, mut read: impl FnMut(&Row) -> Res
 impl Reader {
     fn person(&mut self, row: &Row) -> Result<usize> {
         let person = self.data.person(&required(row, "participant")?, &required(row, "arm")?)?;
-        for column in &self.traits {
+        let strata: Vec<_> =
+            self.data.strata.iter().filter(|column| !self.traits.contains(column)).cloned().collect();
+        for column in self.traits.iter().chain(&strata) {
             if let Some(value) = optional(row, column)? {
                 self.data.set_trait(person, column, &value)?;
             }

@@ -137,7 +137,7 @@ impl Results {
             h2 { "Method" }
             ul {
                 li { "Participants count in the arm that they were assigned, whatever they did. Missing answers are not imputed, so read each difference beside the attrition." }
-                li { "Ratings are put on 0 to 1. Standard errors come from " (options.resamples) " resamples of each arm's participants, with seed " (options.seed) ". Intervals and tests are Student's and Welch's on those errors. They speak of other participants, not of other claims." }
+                li { "Ratings are put on 0 to 1. Standard errors come from " (options.resamples) " resamples of each arm's participants, with seed " (options.seed) ". Intervals and tests are Student's and Welch's on those errors. Where the study has strata, a difference's error is from resamples within them. They speak of other participants, not of other claims." }
                 li { "p-values are two-sided, and adjusted by Holm's method. The primary outcome's contrasts are one family, and all the rest another. They do not allow for looking repeatedly while a study runs." }
                 @if options.weighted { li { "Weights are held fixed in the resamples." } }
             }

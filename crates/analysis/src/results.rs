@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use indexmap::IndexMap;
 use study::CAMP;
 use study::event::Phase;
 
@@ -16,6 +17,7 @@ use crate::totals::Totals;
 use crate::weights;
 
 const MAX_GROUPS: usize = 30;
+const SMALLEST_STRATUM: usize = 3;
 /// Arms times stages times claims.
 const MAX_CELLS: usize = 2_000_000;
 
@@ -117,6 +119,19 @@ fn members(data: &Dataset, arm: usize, attentive_only: bool) -> Vec<&Person> {
     kept.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
+/// The places of each stratum's members, if there are several. Blocks cannot balance small ones, so those are one.
+fn strata(data: &Dataset, people: &[(&Person, Tally)]) -> Option<Vec<Vec<usize>>> {
+    let key = |person: &Person| {
+        data.strata.iter().map(|column| person.traits.get(column).copied()).collect::<Vec<_>>()
+    };
+    let (mut sizes, mut strata) = (BTreeMap::<_, usize>::new(), IndexMap::<_, Vec<_>>::new());
+    people.iter().for_each(|(person, _)| *sizes.entry(key(person)).or_default() += 1);
+    for (place, (person, _)) in people.iter().enumerate() {
+        strata.entry(Some(key(person)).filter(|key| sizes[key] >= SMALLEST_STRATUM)).or_default().push(place);
+    }
+    (strata.len() > 1).then(|| strata.into_values().collect())
+}
+
 impl Results {
     pub(crate) fn is_primary(&self, outcome: &Outcome) -> bool {
         outcome.measure.name == self.options.primary && outcome.wave.is_none()
@@ -125,13 +140,20 @@ impl Results {
     fn add_arm(&mut self, layout: &Layout<'_>, arm: &str, people: &[(&Person, Tally)]) -> Result<()> {
         let (data, Options { resamples, seed, .. }) = (layout.data, self.options.clone());
         let run = |sample: &[&Tally], outcomes: &[Outcome], group: Option<[String; 2]>, resamples| Sample {
-            estimates: estimate(layout, sample, outcomes, resamples, arm_seed(seed, arm)),
+            estimates: estimate(layout, sample, None, outcomes, resamples, arm_seed(seed, arm)),
             arm: arm.into(),
             group,
             participants: sample.len(),
         };
         let all: Vec<_> = people.iter().map(|(_, tally)| tally).collect();
-        self.arms.push(run(&all, &self.outcomes, None, resamples));
+        let mut whole = run(&all, &self.outcomes, None, resamples);
+        // The arms were balanced within strata, so what differs between strata is no error of a contrast.
+        if let Some(strata) = strata(data, people) {
+            let within =
+                estimate(layout, &all, Some(&strata), &self.outcomes, resamples, arm_seed(seed, arm));
+            whole.estimates.iter_mut().zip(&within).for_each(|(own, within)| own.contrast_as(within));
+        }
+        self.arms.push(whole);
         for column in &self.options.by {
             let mut groups = BTreeMap::<&str, Vec<&Tally>>::new();
             for (person, tally) in people {
@@ -154,7 +176,7 @@ impl Results {
                 ));
             }
         }
-        let totals = Totals::of(layout, all.into_iter().map(|tally| (tally, 1)));
+        let totals = Totals::of(layout, all.into_iter().map(|tally| (tally, 1.0)));
         let icc = totals.icc();
         let claims = data.claims.iter().enumerate().filter_map(|(claim, (name, expert))| {
             Some(ClaimResult {
@@ -217,7 +239,7 @@ pub fn analyze(data: &Dataset, options: &Options) -> Result<Results> {
         samples.push((name, people.into_iter().zip(weights).map(tally).collect::<Vec<_>>()));
     }
     let everyone = samples.iter().flat_map(|(_, people)| people);
-    layout.leanings = Totals::of(&layout, everyone.clone().map(|(_, tally)| (tally, 1))).leanings();
+    layout.leanings = Totals::of(&layout, everyone.clone().map(|(_, tally)| (tally, 1.0))).leanings();
 
     let ratings = everyone.clone().flat_map(|(person, _)| &person.ratings);
     let stray =

@@ -18,11 +18,12 @@ pub fn r(study: &Study) -> String {
     arms.sort_by_key(|arm| (**arm != study.control, arm.to_lowercase()));
     let seeds: Vec<_> = arms.iter().map(|arm| format!("{:016x}", arm_seed(options.seed, arm))).collect();
     let plan = format!(
-        "primary <- {}\narms <- {}\nseeds <- {}\ncamps <- {}\nwaves <- {}\nresamples <- {}",
+        "primary <- {}\narms <- {}\nseeds <- {}\ncamps <- {}\nstrata <- {}\nwaves <- {}\nresamples <- {}",
         json!(options.primary),
         vector(arms),
         vector(&seeds),
         vector(options.camps.iter().flatten()),
+        vector(&study.strata),
         vector(&options.waves),
         options.resamples
     );

@@ -10,10 +10,10 @@ pub struct Totals<'a> {
 
 impl<'a> Totals<'a> {
     /// Each tally comes with the number of times that it was drawn.
-    pub fn of<'t>(layout: &'a Layout<'a>, drawn: impl IntoIterator<Item = (&'t Tally, u32)>) -> Self {
+    pub fn of<'t>(layout: &'a Layout<'a>, drawn: impl IntoIterator<Item = (&'t Tally, f64)>) -> Self {
         let mut slots = vec![[0.0; 2]; layout.slots()];
-        for (tally, times) in drawn.into_iter().filter(|(_, times)| *times > 0) {
-            let weight = tally.weight * f64::from(times);
+        for (tally, times) in drawn.into_iter().filter(|(_, times)| *times > 0.0) {
+            let weight = tally.weight * times;
             for entry in &tally.entries {
                 let total = &mut slots[entry.slot as usize];
                 total[0] += weight * entry.sum;

@@ -242,9 +242,10 @@ fn between_2_and_8_percent_of_200_studies_without_an_effect_find_one() {
             .iter()
             .any(|contrast| contrast["p_adjusted"].as_f64().unwrap() < 0.05)
     };
-    let found = (0..200).filter(is_significant).count();
-    println!("{found} of 200");
-    assert!((4..=16).contains(&found), "{found}");
+    let runs: u64 = std::env::var("NULL_STUDIES").map_or(200, |runs| runs.parse().unwrap());
+    let found = (0..runs).filter(is_significant).count() as u64;
+    println!("{found} of {runs}");
+    assert!((2 * runs..=8 * runs).contains(&(100 * found)), "{found}");
 }
 
 #[test]

@@ -96,7 +96,9 @@ async fn import(
         }
         None => table::read_text(file)?,
     };
-    let (taken, said) = library::import::preview(&name, &text, columns)?.as_ref().map(understood).unzip();
+    let preview = library::import::preview(&name, &text, columns)?;
+    let (taken, said) =
+        preview.filter(|own| only_preview || !own.is_export()).as_ref().map(understood).unzip();
     if only_preview {
         let said =
             said.as_deref().unwrap_or("These are fact-checks in a publisher's format, which has no columns.");

@@ -84,10 +84,8 @@ fn look(name: &str, text: &Outcome<String>, columns: &Columns) -> Outcome<Option
 
 /// Whether there is anything to choose. A publisher's format and our own exports leave nothing.
 pub fn needs_a_look(file: &Chosen) -> Outcome<bool> {
-    let is_foreign = |preview: Preview| {
-        !["format", "claim"].iter().all(|own| preview.columns.iter().any(|column| column == own))
-    };
-    Ok(file.sheets.len() > 1 || look(&file.name, &file.text(), &Columns::default())?.is_some_and(is_foreign))
+    Ok(file.sheets.len() > 1
+        || look(&file.name, &file.text(), &Columns::default())?.is_some_and(|preview| !preview.is_export()))
 }
 
 fn first_rows(preview: Preview) -> impl IntoView {

@@ -43,6 +43,13 @@ pub struct Preview {
     pub rows: Vec<Vec<String>>,
 }
 
+impl Preview {
+    /// Crucible's own export leaves nothing to choose.
+    pub fn is_export(&self) -> bool {
+        ["format", "id", "claim", "verdict"].iter().all(|own| self.columns.iter().any(|column| column == own))
+    }
+}
+
 fn is_named(column: &str, name: &str) -> bool {
     let letters: String = column.chars().filter(|c| c.is_alphanumeric()).collect();
     name.strip_prefix('*').map_or(letters == name, |end| letters.ends_with(end))
