@@ -192,7 +192,9 @@ describe("a field study", () => {
   test("the control arm sees nothing, cannot check, and logs what would have been badged", async () => {
     const id = await join(CAMPS.control);
     const page = await feed();
-    await Promise.all([logs("would_badge"), logs("post_seen3", 2)]);
+    await logs("post_seen3", 2);
+    await until("the match", async () => String(await stored()).includes('\\"kind\\":\\"would_badge'));
+    assert.doesNotMatch(JSON.stringify(await logged()), /would_badge|FALSE|bleach/);
     assert.equal(await page.$("[data-crucible]"), null);
     await world.driver.check(page, "#post2");
     await world.card(page, "Checks are turned off");
@@ -256,5 +258,20 @@ describe("a field study", () => {
     await shows(personal, "You have withdrawn");
     assert.deepEqual(server.rows("events"), []);
     await shows(await world.driver.openOwn("app.html#/study"), "no longer knows you");
+  });
+
+  test("a new device resumes by the personal link", async () => {
+    await world.driver.ask({ kind: "forget_study" });
+    const api = `${server.url}/api/v1/studies/field-example`;
+    const { hash } = await (await fetch(api)).json();
+    const token = "ab".repeat(32);
+    const body = JSON.stringify({ token, consent: hash, answers: { camp: "Left", education: "Degree" } });
+    await fetch(`${api}/participants`, { method: "POST", body });
+    const page = await offer(`${server.url}/p/${token}`);
+    await shows(page, "In short");
+    await (await page.waitForSelector("form label::-p-text(I have read this)"))?.click();
+    await press(page, "Join the study");
+    await shows(page, "A study is on");
+    assert.equal(server.rows("participants").length, 1);
   });
 });

@@ -177,7 +177,7 @@ fn in_short(study: &Study, terms: &Terms) -> Section {
     let points = vec![
         format!("What happens: {}", happens.into_iter().flatten().collect::<Vec<_>>().join(" ")),
         format!(
-            "What is collected: {}. It is filed under a random id, not your name, and deleted after {}.{}",
+            "What is collected: We record {}. It is filed under a random id, not your name, and deleted after {}.{}",
             collected.chain(["your Prolific id if you have one"]).collect::<Vec<_>>().join(", "),
             study.keep_until.strftime("%-d %B %Y"),
             if others { " Some of it goes to other services, named below." } else { "" }

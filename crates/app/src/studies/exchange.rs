@@ -6,7 +6,7 @@ use check::{Failure, Result};
 use messages::participation::{Departure, Enrolment, Joining, Logged, Standing, batch_size};
 use serde_json::{Value, json};
 use study::event::Event;
-use study::invitation::Invitation;
+use study::invitation::{Invitation, personal_link};
 use study::wire::{Batch, Farewell, Join, Membership, Offer, Receipt};
 
 use super::{ENROLMENT, Studies, not_enrolled};
@@ -17,7 +17,32 @@ const JOINING: &str = "study_joining";
 const FRESH_SECONDS: i64 = 3_600;
 
 impl Studies {
+    /// The server, the token and the place of someone who comes back by their personal link.
+    async fn returning(&self, link: &str) -> Result<Option<(String, String, Membership)>> {
+        let Some((server, token)) = personal_link(link) else { return Ok(None) };
+        let membership =
+            ask(&*self.ports.http, &format!("{server}/api/v1/participant"), Some(&token), None).await?;
+        Ok(Some((server, token, membership)))
+    }
+
+    /// A personal link gets the consent again, since this device has yet to log anything.
     pub async fn offer(&self, link: &str) -> Result<Offer> {
+        if let Some((.., Membership { format, title, kind, hash, consent, terms, .. })) =
+            self.returning(link).await?
+        {
+            let (id, questions) = Default::default();
+            return Ok(Offer {
+                format,
+                id,
+                title,
+                kind,
+                hash,
+                consent,
+                questions,
+                sites: terms.sites,
+                closed: None,
+            });
+        }
         let Invitation { server, study, .. } = Invitation::parse(link).map_err(Failure::input)?;
         let offer: Value =
             ask(&*self.ports.http, &format!("{server}/api/v1/studies/{study}"), None, None).await?;
@@ -29,18 +54,25 @@ impl Studies {
         serde_json::from_value(offer).map_err(|_| stranger())
     }
 
-    /// `consent` is the hash of the offer that the participant has just agreed to.
-    pub async fn join(&self, link: &str, consent: String, answers: BTreeMap<String, String>) -> Result<()> {
-        let _turn = self.line.lock().await;
-        if self.status()?.is_some() {
-            return Err(Failure::input("You can be in one study at a time. Leave the other first."));
-        }
+    fn secret(&self) -> String {
+        study::hex(&self.ports.random::<32>())
+    }
+
+    async fn apply(
+        &self,
+        link: &str,
+        consent: String,
+        answers: BTreeMap<String, String>,
+    ) -> Result<(String, String, Membership)> {
         let Invitation { server, study, prolific } = Invitation::parse(link).map_err(Failure::input)?;
-        let secret = || study::hex(&self.ports.random::<32>());
         let earlier: Option<Joining> = self.ports.store.get(Shelf::Settings, JOINING).await?;
         let earlier = earlier.filter(|earlier| (&earlier.server, &earlier.study) == (&server, &study));
-        let joining =
-            earlier.unwrap_or_else(|| Joining { format: messages::FORMAT, server, study, token: secret() });
+        let joining = earlier.unwrap_or_else(|| Joining {
+            format: messages::FORMAT,
+            server,
+            study,
+            token: self.secret(),
+        });
         self.ports.store.put(Shelf::Settings, JOINING, &joining).await?;
 
         let Joining { server, study, token, .. } = joining;
@@ -52,11 +84,24 @@ impl Studies {
             Some(join),
         )
         .await?;
+        Ok((server, token, membership))
+    }
+
+    /// `consent` is the hash of the offer that the participant has just agreed to.
+    pub async fn join(&self, link: &str, consent: String, answers: BTreeMap<String, String>) -> Result<()> {
+        let _turn = self.line.lock().await;
+        if self.status()?.is_some() {
+            return Err(Failure::input("You can be in one study at a time. Leave the other first."));
+        }
+        let (server, token, membership) = match self.returning(link).await? {
+            Some(known) => known,
+            None => self.apply(link, consent, answers).await?,
+        };
         let enrolment = Enrolment {
             format: messages::FORMAT,
             server,
             token,
-            post_key: secret(),
+            post_key: self.secret(),
             membership,
             refreshed: self.ports.now(),
             paused: false,

@@ -119,9 +119,19 @@ impl Studies {
         Ok(self.ports.store.all(shelf).await?.iter().flat_map(|json| messages::read_stored(json)).collect())
     }
 
-    /// Every event by its id, and how many are unsent. The queue is read first, so none is missed on its way out of it.
+    async fn disclosed(&self, shelf: Shelf) -> Result<Vec<Logged>> {
+        let (all, enrolment) = (self.shelved(shelf).await?, self.enrolment.borrow().clone()?);
+        let Some(enrolment) = enrolment else { return Ok(all) };
+        let disclosed =
+            |logged: Logged| Some(Logged { event: enrolment.membership.disclosed(logged.event)?, ..logged });
+        Ok(all.into_iter().filter_map(disclosed).collect())
+    }
+
+    /// Every event that the participant may read, by its id, and how many are unsent.
+    /// The queue is read first, so none is missed on its way out of it.
     async fn events(&self) -> Result<(BTreeMap<String, Logged>, usize)> {
-        let (unsent, sent) = (self.shelved(Shelf::StudyQueue).await?, self.shelved(Shelf::StudyLog).await?);
+        let (unsent, sent) =
+            (self.disclosed(Shelf::StudyQueue).await?, self.disclosed(Shelf::StudyLog).await?);
         let count = unsent.len();
         Ok((unsent.into_iter().chain(sent).map(|logged| (logged.event.id.clone(), logged)).collect(), count))
     }

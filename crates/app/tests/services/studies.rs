@@ -79,3 +79,39 @@ fn an_enrolment_that_cannot_be_read_is_kept_too() {
     assert_eq!(world.ask(data("delete_all")), true);
     assert_eq!(world.stored(Shelf::Settings), [json!({"format": 2, "token": "t"})]);
 }
+
+fn sample() -> serde_json::Value {
+    serde_json::from_str(include_str!("../../../messages/tests/formats/enrolment-1.json")).unwrap()
+}
+
+#[test]
+fn a_personal_link_resumes_on_a_new_device_and_enrols_nobody() {
+    let (world, token) = (World::new(), "ab".repeat(32));
+    world.outside.files.borrow_mut().insert("/api/v1/participant".into(), sample()["membership"].to_string());
+    let link = format!("https://studies.example/p/{token}");
+    let offer = world.ask(json!({"kind": "study_offer", "link": link}));
+    assert_eq!(
+        (&offer["consent"], world.ask(json!({"kind": "study"}))),
+        (&sample()["membership"]["consent"], json!(null))
+    );
+    world.ask(json!({"kind": "join_study", "link": link, "consent": offer["hash"], "answers": {}}));
+    assert_eq!(world.ask(json!({"kind": "study"}))["personal_link"], link);
+    assert_eq!(world.asked("/participants"), 0);
+}
+
+#[test]
+fn the_control_arms_log_has_no_verdict_until_the_debriefing() {
+    let debriefing = json!([{"heading": "Over", "paragraphs": [], "points": []}]);
+    for (debriefing, is_shown) in [(json!([]), false), (debriefing, true)] {
+        let (world, mut enrolment) = (World::new(), sample());
+        (enrolment["membership"]["treatment"], enrolment["membership"]["debriefing"]) =
+            (json!("none"), debriefing);
+        world.put(Shelf::Settings, "study", &enrolment.to_string());
+        let event = json!({"id": "e", "at": "2026-12-25T00:00:00Z", "kind": "would_badge", "hash": "", "version": "1", "verdict": "FALSE"});
+        world.put(Shelf::StudyQueue, "e", &json!({"format": 1, "event": event}).to_string());
+        let world = world.restart(true);
+        for request in [json!({"kind": "study_log"}), json!({"kind": "export", "store": "study_log"})] {
+            assert_eq!(world.ask(request).to_string().contains("FALSE"), is_shown);
+        }
+    }
+}

@@ -174,7 +174,8 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn preview(&self) -> Result<Preview> {
-        let cells = |row: Row| FIELDS.map(|(field, _)| row.get(field).map(plain).unwrap_or_default()).into();
+        let cells =
+            |row: Row| FIELDS.map(|(field, _)| row.text(field).ok().flatten().unwrap_or_default()).into();
         Ok(Preview {
             columns: self.columns.clone(),
             fields: FIELDS

@@ -70,7 +70,7 @@ fn needs_link(offer: &Offer, contact: &str) -> Response {
     let body = html! {
         p { "This Prolific id has already joined the study. An id is no secret, so to go on, open this link in the browser that you joined with, or give your personal link." }
         (link_form())
-        p { "If you have lost it, ask the team for a new one, here or through Prolific. " (contact) }
+        p { "If you have lost it, ask the team for a new one, by email or through Prolific. " (contact) }
     };
     show(&offer.title, &body)
 }

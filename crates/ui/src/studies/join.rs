@@ -7,7 +7,7 @@ use messages::participation::permissions;
 use messages::sent::app::asks;
 use messages::t;
 use study::Question;
-use study::invitation::Invitation;
+use study::invitation::{Invitation, personal_link};
 use study::wire::Offer;
 
 use super::{Current, sections};
@@ -28,7 +28,8 @@ fn question(Question { id, text, options }: Question, answers: Answers) -> impl 
 
 fn consent(current: Current, link: String, offer: Offer) -> AnyView {
     let (answers, feedback) = (Answers::default(), Feedback::new());
-    let server = Invitation::parse(&link).map(|invitation| invitation.server).unwrap_or_default();
+    let server = Invitation::parse(&link).map(|invitation| invitation.server).ok();
+    let server = server.or(personal_link(&link).map(|(server, _)| server)).unwrap_or_default();
     let needed = permissions(&server, &offer.sites);
     let join = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
