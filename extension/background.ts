@@ -1,7 +1,7 @@
 // The browser's events, the same in Chrome and Firefox. Listeners are added before any await,
 // or the event that woke the script would be lost.
 
-import { answer, isOwnPage, type ToBackground, type ToContent } from "./envelope";
+import { answer, describe, isOwnPage, RESTARTED, type ToBackground, type ToContent } from "./envelope";
 import type { Exchanges, Sender } from "./messages";
 import { allowedSites, sitePattern, syncSites } from "./sites";
 import { STUDY_ALARM, showStudy, syncStudy } from "./study";
@@ -59,7 +59,12 @@ async function identify(sender: chrome.runtime.MessageSender): Promise<Sender> {
 
 export function listen(askEngine: AskEngine): void {
   const ruleInPlace = dropOwnOrigin().catch(console.error);
-  const ask: AskEngine = (sender, request) => ruleInPlace.then(() => askEngine(sender, request));
+  const ask: AskEngine = (sender, request) =>
+    ruleInPlace
+      .then(() => askEngine(sender, request))
+      .catch((error) => {
+        throw describe(error) === RESTARTED ? new Error(t("common_restarted")) : error;
+      });
   const askAsApp: AskAsApp = async (request) => {
     const reply = (await ask({ kind: "app" }, request)) as { Ok: never } | { Err: string };
     if ("Err" in reply) throw new Error(reply.Err);

@@ -3,7 +3,8 @@
 import type { AskEngine } from "./background";
 import { askBuiltIn } from "./built-in-model";
 import { openDevice } from "./device";
-import { packagedText, t } from "./text";
+import { RESTARTED } from "./envelope";
+import { packagedText } from "./text";
 import type { Engine } from "./wasm/engine.js";
 
 type Platform = {
@@ -55,7 +56,7 @@ export function hostEngine(platform: Platform): AskEngine {
     }
     platform.setBusy(false);
     engine = traps.length <= TRAPS.most ? open() : undefined;
-    for (const reject of waiting) reject(new Error(t("common_restarted")));
+    for (const reject of waiting) reject(new Error(RESTARTED));
     waiting.clear();
   }
   addEventListener("error", (event) => restartAfter(event.error));

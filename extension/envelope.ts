@@ -18,6 +18,9 @@ export type ToContent =
 /** A content script's answer. */
 export type PageState = { shown: string[]; withoutPosts: string | null; problem: string | null };
 
+/** The error of a request that a trap cut off. The background words it, since an offscreen document cannot. */
+export const RESTARTED = "restarted";
+
 export type Answer = { value: unknown } | { error: string };
 
 export function describe(error: unknown): string {

@@ -113,9 +113,7 @@ fn assemble(browser: &str, wasm: &Path) -> Result<()> {
         "--format=esm --external:./wasm/* background=extension/background-{browser}.ts app=extension/app.ts \
          embedder-worker=extension/embedder-worker.ts app=extension/styles/app.css {offscreen}"
     ))?;
-    bundle(
-        "--format=iife --minify-whitespace --minify-syntax --loader:.css=text content=extension/content/main.ts",
-    )
+    bundle("--format=iife --minify --loader:.css=text content=extension/content/main.ts")
 }
 
 /// For the tests, which themselves talk only to loopback, and for `run`.
