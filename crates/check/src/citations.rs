@@ -1,12 +1,19 @@
 //! Debaters cite sentences by number, because a small model cannot copy a quote.
 
-use crate::retrieval::Sentence;
-use crate::text::pattern;
+use std::sync::LazyLock;
 
-fn marks() -> &'static regex_lite::Regex {
-    pattern!(
-        r"(?i) ?(?:\[(?:\d{1,3}[ ,;&]*)+\]|\(\d{1,2}(?:[,;] ?\d{1,2})*\)|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)"
-    )
+use regex_lite::{Captures, Regex};
+
+use crate::retrieval::Sentence;
+
+const MARK: &str = r"(?:\[(?:\d{1,3}[ ,;&]*)+\]|\(\d{1,2}(?:[,;] ?\d{1,2})*\)|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)";
+
+/// A run of marks: "[1], (2) and source 3".
+fn marks() -> &'static Regex {
+    static RUN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("(?i) ?{MARK}(?:,? ?(?:and )?{MARK})*")).expect("a valid pattern")
+    });
+    &RUN
 }
 
 fn in_mark<'s>(mark: &str, sentences: &'s [Sentence]) -> Vec<&'s Sentence> {
@@ -22,20 +29,13 @@ pub fn cited<'s>(text: &str, sentences: &'s [Sentence]) -> Vec<&'s Sentence> {
 
 /// A reader sees numbered sources and not sentences, so each mark gets its source's number. An invented one goes.
 pub fn for_reader(text: &str, sentences: &[Sentence]) -> String {
-    let renumber = |found: &regex_lite::Captures<'_>| {
+    let renumber = |found: &Captures<'_>| {
         let mut sources: Vec<_> = in_mark(&found[0], sentences).iter().map(|one| one.passage + 1).collect();
+        sources.sort_unstable();
         sources.dedup();
         sources.iter().map(|number| format!(" [{number}]")).collect::<String>()
     };
-    let mut kept: Vec<_> = marks().replace_all(text, renumber).split(' ').map(str::to_owned).collect();
-    kept.dedup_by(|next, last| {
-        let repeats = last.starts_with('[') && next.starts_with(last.trim_end_matches(','));
-        if repeats {
-            std::mem::swap(next, last);
-        }
-        repeats
-    });
-    kept.join(" ").trim().to_owned()
+    marks().replace_all(text, renumber).trim().to_owned()
 }
 
 /// Without the reader's numbers, which would mislead a model that sees the sentences'.
@@ -54,10 +54,10 @@ mod tests {
             text: text.into(),
             late: false,
         });
-        let text = "It rose [1], [2]. It fell [3, 9] (source 2), not [0] in [1999].";
+        let text = "It rose [1], and [2]. It fell [3, 9] (source 2), not [0] in [1999].";
         let texts: Vec<_> = cited(text, &sentences).iter().map(|one| &one.text).collect();
         assert_eq!(texts, ["a", "b", "c"]);
-        assert_eq!(for_reader(text, &sentences), "It rose [1]. It fell [2] [1], not in [1999].");
+        assert_eq!(for_reader(text, &sentences), "It rose [1]. It fell [1] [2], not in [1999].");
         assert_eq!(for_reader("Hull (1, 3) in (1901).", &sentences), "Hull [1] [2] in (1901).");
         assert_eq!(for_model("It rose [1]."), "It rose.");
     }
