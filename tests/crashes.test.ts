@@ -163,7 +163,8 @@ describe("under strain", () => {
 
   test("the fifty-first waiting check and subscription, and a library over 40 MB, are refused", async () => {
     world.model.script = () => new Promise(() => {});
-    const start = () => world.driver.ask({ kind: "start", text: CLAIMS[0] });
+    let count = 0;
+    const start = () => world.driver.ask({ kind: "start", text: `Town ${count++} has a bridge.` });
     await Promise.all(Array.from({ length: 50 }, start));
     await assert.rejects(start(), /50 checks are waiting already/);
 
