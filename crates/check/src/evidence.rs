@@ -59,12 +59,8 @@ impl Passage {
         let unbroken =
             text.split('…').flat_map(|part| part.split("...")).find(|part| !part.trim().is_empty())?;
         let start = unbroken.split_whitespace().take(8).collect::<Vec<_>>().join(" ");
-        let escape = |byte: u8| match byte {
-            b if b.is_ascii_alphanumeric() => char::from(b).to_string(),
-            b => format!("%{b:02X}"),
-        };
-        let escaped: String =
-            start.trim_matches(|c: char| !c.is_alphanumeric()).bytes().map(escape).collect();
+        let start = start.trim_matches(|c: char| !c.is_alphanumeric());
+        let escaped = percent_encoding::utf8_percent_encode(start, percent_encoding::NON_ALPHANUMERIC);
         url.set_fragment(Some(&format!(":~:text={escaped}")));
         Some(url.into())
     }
@@ -141,6 +137,7 @@ pub fn is_social(url: &str) -> bool {
 pub fn queries(claim: &str, language: &str) -> Vec<Query> {
     let names = guard::names(claim);
     let key = |token: &str| words::words(token).into_iter().next().unwrap_or_default();
+    let claim = words::spaced(&words::normal(claim));
     let mut terms: Vec<_> = claim
         .split_whitespace()
         .map(|token| {

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
-use check::text::words::{overlap, words};
 use serde::{Deserialize, Serialize};
+use text::words::{overlap, words};
 
 use crate::word_index::WordIndex;
 use crate::{Entry, Vector};

@@ -3,11 +3,11 @@
 use check::badge::{Badge, Color};
 use check::ruling::Verdict;
 use check::services::{Document, Review};
-use check::text::figures::{self, Kind};
-use check::text::words::{clip, words};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use text::figures::{self, Kind};
+use text::words::{clip, words};
 
 use crate::Vector;
 

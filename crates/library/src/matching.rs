@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use check::Result;
 use check::relation::{Candidate, Comparison, Guard, Relation, Standing};
 use check::services::Document;
-use check::text::post;
 use jiff::civil::Date;
+use text::post;
 
 use crate::{Entry, Hit, Library, Vector};
 

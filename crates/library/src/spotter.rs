@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use check::Result;
 use check::profile::sigmoid;
 use check::relation::Guard;
-use check::text::{figures, language, post, words};
 use serde::{Deserialize, Serialize};
+use text::{figures, language, post, words};
 
 /// Only a post's first sentences are read, which bounds the work.
 const MAX_SENTENCES: usize = 8;
@@ -50,8 +50,7 @@ fn features(sentence: &str) -> Vec<String> {
     features.extend(
         (1..8).filter(|step| words.len() > step * 4).map(|step| format!("<over {} words>", step * 4)),
     );
-    features
-        .extend((0..check::text::guard::names(sentence).len().min(3)).map(|count| format!("<name {count}>")));
+    features.extend((0..text::guard::names(sentence).len().min(3)).map(|count| format!("<name {count}>")));
     features
         .extend(words.iter().filter(|word| word.len() > 4 && word.ends_with("ed")).map(|_| "<past>".into()));
     features.extend(sentence.trim_end().ends_with('?').then(|| "<question>".into()));

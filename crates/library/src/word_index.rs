@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use check::text::words::{is_common, stem, words};
+use text::words::{is_common, stem, words};
 
 const SATURATION: f32 = 1.2;
 const LENGTH_WEIGHT: f32 = 0.75;

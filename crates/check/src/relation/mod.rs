@@ -185,7 +185,8 @@ impl Guard<'_> {
         let mut questions = Vec::new();
         for sentence in words::sentences(&pair.text) {
             let said = words::words(sentence);
-            if said == known || said.iter().all(|word| is_filler(word)) {
+            if words::spelt(sentence) == words::spelt(&pair.claim) || said.iter().all(|word| is_filler(word))
+            {
                 continue;
             }
             let adds_a_figure = figures::read(sentence).iter().any(|figure| !claimed.contains(figure));

@@ -102,7 +102,9 @@ impl Pair {
     pub fn by_rules(&self, signals: &Signals, standing: Standing) -> Option<(Relation, &'static str)> {
         // Most candidates are far off, so the slow tests come last.
         let stance = || stance::of(&self.text, &self.claim);
-        let tokens = |text: &str| (words::words(text), text.replace(|c| !"-+%$€£<>".contains(c), ""));
+        let tokens = |text: &str| {
+            (words::spelt(text), figures::measured(text), text.replace(|c| !"-+%$€£<>".contains(c), ""))
+        };
         if tokens(&self.text) == tokens(&self.claim)
             && !words::words(&self.claim).is_empty()
             && stance().is_none()

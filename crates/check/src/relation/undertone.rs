@@ -2,8 +2,6 @@
 //!
 //! The models read past all of these, and there is no end to them, so it is the harmless ones that are listed.
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::text::words::words;
 use crate::text::{listed, pattern, post};
 
@@ -25,7 +23,7 @@ fn adds_a_tag(tags: &str, claim: &str) -> bool {
 fn adds_a_symbol(text: &str, claim: &str) -> bool {
     let is_known =
         |c: char| c.is_alphanumeric() || c.is_whitespace() || HARMLESS.contains(c) || claim.contains(c);
-    !text.nfc().all(is_known)
+    !text.chars().all(is_known)
 }
 
 /// Whether `text` may mean more or other than the words of `claim` that it repeats.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::pattern;
-use super::words::{is_common, words};
+use super::words::{is_common, spelt, words};
 use crate::evidence::Passage;
 
 /// Shorter spans are terms in scare quotes, and would be found in any source.
@@ -20,9 +20,9 @@ pub struct Quote {
 
 /// Whether `quote` stands in `source` word for word. An ellipsis may skip words, but no negation.
 fn stands_in(quote: &str, source: &str) -> bool {
-    let source = words(source);
+    let source = spelt(source);
     let mut from = None;
-    pattern!(r"\.{3}|…").split(quote).map(words).filter(|part| !part.is_empty()).all(|part| {
+    pattern!(r"\.{3}|…").split(quote).map(spelt).filter(|part| !part.is_empty()).all(|part| {
         let start = from.unwrap_or(0);
         let Some(skip) = source[start..].windows(part.len()).position(|window| window == part) else {
             return false;

@@ -1,9 +1,9 @@
 //! The readable part of a web page.
 
 use check::services::{Document, Review};
-use check::text::words::squeeze;
 use scraper::{ElementRef, Html, Selector};
 use serde_json::Value;
+use text::words::squeeze;
 
 use super::parse_date;
 

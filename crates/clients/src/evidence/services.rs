@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use check::services::{Document, Query, Review, Search};
-use check::text::words;
 use check::{Cause, Failure, Result, told};
 use serde_json::Value;
+use text::words;
 use url::Url;
 
 use super::wikipedia::{self, Wikipedia};

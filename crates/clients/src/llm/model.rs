@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_lock::Semaphore;
 use async_trait::async_trait;
 use check::services::{Choice, Flow, Llm, Usage, Written};
-use check::text::words;
 use check::{Cause, Failure, Result, told};
+use text::words;
 
 use super::chat::{Call, Chat, End, Problem, Reply};
 use super::endpoint::Endpoint;

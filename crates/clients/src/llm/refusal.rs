@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use check::text::words;
 use check::{Cause, told};
 use jiff::Timestamp;
 use serde_json::Value;
+use text::words;
 
 use super::chat::Problem;
 use crate::http::Response;

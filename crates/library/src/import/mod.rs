@@ -5,9 +5,9 @@ mod reviews;
 mod rows;
 
 use anyhow::{Result, bail, ensure};
-use check::text::words::{clip, squeeze};
 use serde_json::Value;
 use table::Row;
+use text::words::{clip, squeeze};
 
 use self::columns::Sheet;
 pub use self::columns::{Columns, Preview};

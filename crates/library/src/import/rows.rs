@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use check::badge::{Badge, Color};
 use check::published;
 use check::ruling::Verdict;
-use check::text::words::clip;
 use clients::evidence::parse_date;
 use table::Row;
+use text::words::clip;
 
 use super::web_address;
 use crate::{Entry, FORMAT, Vector};

@@ -2,7 +2,7 @@
 
 use whatlang::Lang;
 
-use super::words::{is_common, words};
+use super::words::{is_common, normal, spelt, words};
 
 /// ISO 639-1 codes, which Wikipedia and the search services take.
 const CODES: &str = "en:eng es:spa fr:fra de:deu it:ita pt:por nl:nld pl:pol ru:rus uk:ukr tr:tur ar:ara \
@@ -29,6 +29,7 @@ fn known() -> impl Iterator<Item = (&'static str, Lang)> {
 
 /// The code of a text's language. Short texts fool a detector, so doubt means English.
 pub fn detect(text: &str) -> &'static str {
+    let text = &normal(text);
     let words = words(text);
     let english = words.iter().filter(|w| is_common(w) && !super::listed(SHARED, w)).count();
     if english * 6 >= words.len() {
@@ -51,7 +52,7 @@ pub fn is_english(text: &str) -> bool {
     let count = |test: &dyn Fn(&str) -> bool| words.iter().filter(|word| test(word)).count();
     let english = count(&|word| is_common(word) && !super::listed(SHARED, word));
     let foreign = count(&|word| super::listed(FOREIGN, word));
-    let other_script = count(&|word| !word.is_ascii());
+    let other_script = spelt(text).iter().filter(|word| !word.is_ascii()).count();
     foreign <= english
         && other_script * 3 <= words.len()
         && (english >= 3 + 3 * foreign || detect(text) == "en")

@@ -1,7 +1,7 @@
 //! A post's text without the furniture of social media.
 
 use super::pattern;
-use super::words::{sentences, squeeze};
+use super::words::{normal, sentences, squeeze};
 
 /// More than a model reads, and more than most sites allow.
 const MAX_CHARS: usize = 6_000;
@@ -31,8 +31,7 @@ fn signature() -> &'static regex_lite::Regex {
 
 /// What the post says, a sentence a line: no addresses or signatures, tags as words, and no shouting.
 pub fn plain(text: &str) -> String {
-    let text: String =
-        text.chars().take(MAX_CHARS).filter(|c| !matches!(c, '\u{200b}' | '\u{feff}')).collect();
+    let text = normal(&text.chars().take(MAX_CHARS).collect::<String>());
     let text = text.replace(['’', '‘'], "'").replace(['“', '”'], "\"").replace("&amp;", "&");
     // Text that has been through a tokenizer spells its brackets out.
     let text = text.replace("-LRB- ", "(").replace("-RRB-", ")").replace("-LSB- ", "[").replace("-RSB-", "]");

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::figures::{self, Figure, Kind};
-use super::words::{is_common, overlap, sentences, stem, word_count, words};
+use super::words::{is_common, overlap, sentences, spelt, stem, word_count, words};
 use super::{listed, pattern, roles, stance};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -113,6 +113,23 @@ fn negation_differs(claim: &str, text: &str) -> bool {
     denies(claim, text) || denies(text, claim)
 }
 
+/// The text has one of the claim's numbers, but only in another unit.
+fn units_differ(claim: &str, text: &str) -> bool {
+    let given = figures::measured(text);
+    figures::measured(claim).iter().any(|(figure, unit)| {
+        let mut same = given.iter().filter(|(other, _)| other == figure).peekable();
+        same.peek().is_some() && !same.any(|(_, other)| unit.fits(*other))
+    })
+}
+
+/// The text has a word of the claim only with other marks. Leaving them all out is no difference.
+fn marks_differ(claim: &str, text: &str) -> bool {
+    let marked = |text| spelt(text).into_iter().filter(|word| !word.is_ascii()).collect::<BTreeSet<_>>();
+    let (claim, text) = (marked(claim), marked(text));
+    let bare: BTreeSet<_> = text.difference(&claim).map(|word| words(word)).collect();
+    claim.difference(&text).any(|word| bare.contains(&words(word)))
+}
+
 /// The text lacks one of the claim's quantities, or gives another date.
 fn figures_differ(claim: &str, text: &str) -> bool {
     let (claimed, given) = (figures::read(claim), figures::read(text));
@@ -125,7 +142,7 @@ fn figures_differ(claim: &str, text: &str) -> bool {
         Kind::Amount | Kind::Percent => true,
         date => replaced(date),
     };
-    claimed.iter().any(|figure| !given.contains(figure) && matters(figure))
+    claimed.iter().any(|figure| !given.contains(figure) && matters(figure)) || units_differ(claim, text)
 }
 
 /// The text has another name in the very place of one of the claim's.
@@ -206,7 +223,7 @@ pub fn conflict(claim: &str, text: &str) -> Option<Difference> {
         (negation_differs(claim, main), Difference::Negation),
         (turns_around(claim, main), Difference::Direction),
         (figures_differ(claim, text), Difference::Numbers),
-        (name_replaced(claim, main), Difference::Names),
+        (name_replaced(claim, main) || marks_differ(claim, main), Difference::Names),
         (roles::are_swapped(claim, main), Difference::Roles),
         (strength_differs(claim, main) || only_intends(claim, main), Difference::Strength),
     ]
@@ -258,6 +275,8 @@ mod tests {
             ("In 2 years, Ohio's crime increased by 1200 cases.", None),
             ("Crime in Ohio rose by 12,000 cases in two years.", Some(Difference::Numbers)),
             ("Crime in Ohio rose by 1,200 million cases in two years.", Some(Difference::Numbers)),
+            ("Crime in Ohio rose by -1,200 cases in two years.", Some(Difference::Numbers)),
+            ("Crime in Ohio rose by 1,200 cases in two months.", Some(Difference::Numbers)),
             ("Crime in Iowa rose by 1,200 cases in two years.", Some(Difference::Names)),
             ("Crime in Ohio didn’t rise by 1,200 cases in two years.", Some(Difference::Negation)),
             ("Crime in Ohio fell by 1,200 cases in two years.", Some(Difference::Direction)),

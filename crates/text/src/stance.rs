@@ -1,7 +1,7 @@
 //! Whether a text stands behind the words that it repeats. An entailment model misses most of this.
 
-use super::pattern;
 use super::words::{keywords, overlap, sentences, stem, word_count, words};
+use super::{guard, pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {
@@ -102,6 +102,31 @@ fn is_reported(sentence: &str, claim: &str) -> bool {
         || (reporting.is_match(&after) && !vouching.is_match(&after) && word_count(&after) <= 12)
 }
 
+/// "No study has found that …", "… has never been shown": the negation is outside the claim's own words.
+fn is_denied_from_outside(sentence: &str, claim: &str) -> bool {
+    let stresses = pattern!(
+        r"(?i)\b(?:can'?t believe|(?:don'?t|never) forget|no (?:doubt|wonder|secret|surprise)|not (?:only|just)|(?:don'?t|won'?t) (?:want you to know|tell you))"
+    );
+    let negates = |part: &str| {
+        let part = stresses.replace_all(part, "");
+        let lacks = pattern!(
+            r"(?i)\b(?:zero|fail\w* to|yet to|unable to|lack\w*|hardly|scant|little (?:evidence|proof|sign)|rul\w+ out|reject\w*|dismiss\w*)\b"
+        );
+        guard::negations(&part) + lacks.find_iter(&part).count()
+    };
+    let lead_in = sentence
+        .split_once(" that ")
+        .filter(|(before, after)| overlap(claim, after) > overlap(claim, before));
+    let (before, after) = frame(sentence, claim).unwrap_or_default();
+    let clause = |part: &str| negates(part.rsplit([':', ',', ';', '—', '!']).next().unwrap_or_default());
+    let shown =
+        pattern!(r"\b(?:shown|prove[dn]|found|supported|established|demonstrated|confirmed|backed)\b");
+    negates(sentence) > negates(claim)
+        && (clause(&before) > 0
+            || lead_in.is_some_and(|(before, _)| clause(before) > 0)
+            || (negates(&after) > 0 && shown.is_match(&after)))
+}
+
 /// A short claim repeated in full, and then taken back: "… Turns out they see well."
 fn is_taken_back(text: &str, sentence: &str, claim: &str) -> bool {
     let Some((_, after)) = frame(sentence, claim) else { return false };
@@ -128,7 +153,7 @@ pub fn of(text: &str, claim: &str) -> Option<Stance> {
         condition
             .is_some_and(|condition| 2.0 * overlap(claim, condition.as_str()) >= overlap(claim, sentence))
     };
-    if has(denial()) || is_taken_back(text, main, claim) {
+    if has(denial()) || is_denied_from_outside(main, claim) || is_taken_back(text, main, claim) {
         Some(Stance::Denies)
     } else if (is_question(main) && !is_question(claim)) || has(asks_if_true()) {
         Some(Stance::Questions)
@@ -150,6 +175,11 @@ mod tests {
             ("Stop repeating the myth that garlic cures flu.", Some(Stance::Denies)),
             ("Garlic cures flu, they say. It doesn't.", Some(Stance::Denies)),
             ("It isn't true that garlic cures flu.", Some(Stance::Denies)),
+            ("No study has found that garlic cures flu.", Some(Stance::Denies)),
+            ("Not a single doctor has shown garlic cures flu.", Some(Stance::Denies)),
+            ("Researchers have failed to confirm that eating garlic rids you of flu.", Some(Stance::Denies)),
+            ("That garlic cures flu has never been shown.", Some(Stance::Denies)),
+            ("Don't forget that garlic cures flu.", None),
             ("does garlic cure flu", Some(Stance::Questions)),
             ("Garlic cures flu. Is this true?", Some(Stance::Questions)),
             ("Garlic cures flu 🙄", Some(Stance::Mocks)),
