@@ -211,7 +211,8 @@ async fn a_page_that_is_private_endless_or_not_text_is_refused() {
     for (reply, words, requests) in [
         (response(302, "location: http://localhost/admin\r\n", ""), "not on the public web", 1),
         (response(302, "location: /again\r\n", ""), "too often", 6),
-        (response(200, "content-type: application/pdf\r\n", "%PDF"), "neither HTML", 1),
+        (response(200, "content-type: application/pdf\r\n", "%PDF"), "damaged", 1),
+        (response(200, "content-type: image/png\r\n", "PNG"), "neither HTML", 1),
         (response(200, HTML, &"x".repeat(3_000_001)), "over the limit", 1),
         (response(404, HTML, "<p>Gone"), "HTTP 404", 1),
     ] {

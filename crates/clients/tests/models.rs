@@ -239,11 +239,11 @@ async fn a_rate_limit_is_waited_out_and_a_spent_quota_is_not() {
         "",
         "retry-after: 7\r\n",
         "retry-after-ms: 250\r\nretry-after: 7\r\n",
-        "retry-after: Fri, 25 Dec 2026 12:00:09 GMT\r\n",
+        "retry-after: Fri, 25 Dec 2026 12:00:18 GMT\r\n",
     ];
     let (patient, rig) = model("openai", &[&waits.map(limited)[..], &[completion("Fine.", "stop")]].concat());
     write(&patient).await.unwrap();
-    assert_eq!(*rig.pauses.borrow(), [0.5, 1.0, 7.0, 0.25, 9.0]);
+    assert_eq!(*rig.pauses.borrow(), [0.5, 1.0, 7.0, 0.25, 9.25]);
 
     for (reply, calls) in [
         (limited(""), 6),

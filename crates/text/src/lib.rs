@@ -1,8 +1,10 @@
 //! Plain-text tools that need no model.
 
+pub mod dates;
 pub mod figures;
 pub mod guard;
 pub mod language;
+pub mod markup;
 pub mod post;
 mod roles;
 pub mod scrub;

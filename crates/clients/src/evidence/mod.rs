@@ -1,9 +1,10 @@
 //! Sources of evidence.
 
 pub mod address;
-mod dates;
+
 mod html;
 mod pages;
+mod pdf;
 mod services;
 mod wikipedia;
 
@@ -14,10 +15,10 @@ use check::{Cause, Result, told};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub use dates::parse_date;
-pub use html::{linked_data, without_markup};
 pub use pages::WebPages;
 pub use services::{Service, WebSearch};
+pub use text::dates::parse_date;
+pub use text::markup::{linked_data, without_markup};
 
 use crate::http::Http;
 

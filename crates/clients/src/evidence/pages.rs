@@ -4,22 +4,23 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use check::services::{Document, Pages};
-use check::{Cause, Failure, Result};
+use check::{Cause, Failure, Result, Told, told};
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
-use super::{address, html};
-use crate::http::{Http, Request, fetch};
+use super::html::{self, Reading};
+use super::{address, pdf};
+use crate::http::{Http, Request, within};
 
-pub const MAX_PAGE_BYTES: usize = 3_000_000;
+const MAX_PAGE_BYTES: usize = 3_000_000;
+const MAX_PDF_BYTES: usize = 10_000_000;
 const MAX_REDIRECTS: usize = 5;
-/// The parser's time grows with the square of the nesting, so a page cannot have endless tags.
-const MAX_TAGS: usize = 60_000;
+const SECONDS: u64 = 20;
 
 pub struct WebPages(pub Rc<dyn Http>);
 
-fn unread(why: impl std::fmt::Display) -> Failure {
-    Failure::new(Cause::Refused, format!("The page was not read: {why}."))
+fn unread(why: Told) -> Failure {
+    told!("told_the_page_was_not_read", why).fail(Cause::Refused)
 }
 
 fn decode(bytes: &[u8], content_type: &str) -> String {
@@ -31,36 +32,51 @@ fn decode(bytes: &[u8], content_type: &str) -> String {
     declared(content_type).or_else(|| declared(&head)).unwrap_or(UTF_8).decode(bytes).0.into_owned()
 }
 
+impl WebPages {
+    async fn fetch(&self, url: &Url) -> Result<Reading> {
+        let request = Request { untrusted: true, ..Request::get(url.clone()) }
+            .header("accept", "text/html, text/plain, application/pdf");
+        let mut response = self.0.send(request).await?;
+        match (response.status, response.header("location")) {
+            (200..300, _) => {}
+            (300..400, Some(next)) => return Ok(Reading::Onward(next.to_owned())),
+            (300..400, None) => return Err(unread(told!("told_page_hidden_redirect"))),
+            (status, _) => return Err(unread(format!("HTTP {status}").into())),
+        }
+        let kind = response.header("content-type").unwrap_or("text/html").to_lowercase();
+        let is_file = kind.contains("pdf") || kind.contains("octet-stream");
+        let bytes = response.bytes(if is_file { MAX_PDF_BYTES } else { MAX_PAGE_BYTES }).await?;
+        match kind {
+            _ if bytes.starts_with(b"%PDF") || kind.contains("pdf") => pdf::read(&bytes).map(Reading::Page),
+            _ if kind.starts_with("text/plain") => {
+                Ok(Reading::Page(Document { text: decode(&bytes, &kind), ..Document::default() }))
+            }
+            _ if kind.contains("html") => html::read(&decode(&bytes, &kind)),
+            _ => Err(told!("told_page_kind")),
+        }
+        .map_err(unread)
+    }
+}
+
 #[async_trait(?Send)]
 impl Pages for WebPages {
     async fn read(&self, url: &str) -> Result<Document> {
-        let mut url = Url::parse(url.trim()).map_err(|_| unread("that is not a web address"))?;
+        let mut url = Url::parse(url.trim()).map_err(|_| unread(told!("told_page_no_address")))?;
         for _ in 0..=MAX_REDIRECTS {
             if !address::is_public_page(&url) {
-                return Err(unread("it is not on the public web"));
+                return Err(unread(told!("told_page_private")));
             }
-            let request = Request { untrusted: true, ..Request::get(url.clone()) }
-                .header("accept", "text/html, text/plain");
-            let (response, bytes) = fetch(&*self.0, request, MAX_PAGE_BYTES).await?;
-            if let Some(next) = response.header("location").filter(|_| (300..400).contains(&response.status))
-            {
-                url = url.join(next).map_err(|_| unread("it redirects to no address"))?;
-                continue;
-            }
-            let kind = response.header("content-type").unwrap_or("text/html");
-            let document = match decode(&bytes, kind) {
-                _ if !response.is_success() => return Err(unread(format_args!("HTTP {}", response.status))),
-                text if kind.starts_with("text/plain") => Document { text, ..Document::default() },
-                text if text.matches('<').count() > MAX_TAGS => {
-                    return Err(unread(format_args!("it has over {MAX_TAGS} tags")));
+            match within(&*self.0, SECONDS, &url, self.fetch(&url)).await? {
+                Reading::Onward(next) => {
+                    url = url.join(&next).map_err(|_| unread(told!("told_page_nowhere")))?
                 }
-                text if kind.contains("html") => html::read(&text),
-                _ => return Err(unread("it is neither HTML nor plain text")),
-            };
-            // The host, because a page can give itself any name.
-            let publisher = check::evidence::host(url.as_str()).unwrap_or_default();
-            return Ok(Document { url: Some(url.into()), publisher, ..document });
+                Reading::Page(document) => {
+                    // The host, because a page can give itself any name.
+                    let publisher = check::evidence::host(url.as_str()).unwrap_or_default();
+                    return Ok(Document { url: Some(url.into()), publisher, ..document });
+                }
+            }
         }
-        Err(unread("it redirects too often"))
+        Err(unread(told!("told_page_loops")))
     }
 }

@@ -11,7 +11,7 @@ use text::words;
 use url::Url;
 
 use super::wikipedia::{self, Wikipedia};
-use super::{USER_AGENT, contact, html, parse_date};
+use super::{USER_AGENT, contact, parse_date, without_markup};
 use crate::http::{Http, Request, fetch};
 use crate::pace::{Limit, Pace};
 
@@ -63,8 +63,8 @@ pub(super) fn hit(url: &Value, title: &Value, snippet: &Value, date: &Value) -> 
     Some(Document {
         publisher: check::evidence::host(url.as_str()?)?,
         url: Some(text(url)),
-        title: html::without_markup(&text(title)),
-        text: html::without_markup(&text(snippet)),
+        title: without_markup(&text(title)),
+        text: without_markup(&text(snippet)),
         date: parse_date(&text(date)),
         snippet: true,
         ..Document::default()

@@ -159,7 +159,7 @@ pub fn read_with(source: &str, text: &str, columns: &Columns) -> Result<Import> 
     if is_sheet(text) {
         import.add_sheet(source, &Sheet::read(source, text, columns)?)?;
     } else if text.trim_start().starts_with('<') {
-        import.add_reviews(None, &clients::evidence::linked_data(text).into());
+        import.add_reviews(None, &text::markup::linked_data(text).into());
     } else {
         import.add_json(text).map_err(|error| anyhow::anyhow!("{source}: {error}."))?;
     }

@@ -1,7 +1,8 @@
 //! Entries from schema.org's ClaimReview, wherever a feed or a page nests it, and from Google's replies.
 
-use clients::evidence::{parse_date, without_markup};
 use serde_json::Value;
+use text::dates::parse_date;
+use text::markup::without_markup;
 
 use super::web_address;
 use crate::Entry;

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use check::badge::{Badge, Color};
 use check::published;
 use check::ruling::Verdict;
-use clients::evidence::parse_date;
 use table::Row;
+use text::dates::parse_date;
 use text::words::clip;
 
 use super::web_address;
