@@ -4,8 +4,6 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use check::profile::Profile;
-use check::services::Llm;
 use check::{Failure, Result};
 use clients::llm::openrouter::SignIn;
 use clients::llm::{Endpoint, Provider};
@@ -141,27 +139,16 @@ impl Preferences {
         sign_in.finish(&usual(Provider::Openrouter), &*self.ports.http, came_back_to).await
     }
 
-    /// A real call, because a server can list its models and still refuse to chat.
+    /// A real check, because a server can list its models and still refuse to chat.
     pub async fn test_connection(&self, endpoint: &Endpoint) -> Result<String> {
         let model = self.means.model(endpoint)?;
-        let choice = model.choose("Is ice colder than steam? Answer yes or no.", &["yes", "no"]).await?;
-        let profile = Profile::find(model.model(), &self.toolkit()?.settings.profiles);
-        let reading = if choice.stated {
-            "It gives no token probabilities, so it will state them."
-        } else {
-            "It gives token probabilities."
-        };
-        let calibration = match profile
-            .filter(|profile| profile.stated == choice.stated)
-            .and_then(|profile| profile.with_evidence)
-        {
-            Some(_) => "Its confidence is calibrated.",
-            None => "Its confidence is not calibrated, and will be labelled so.",
-        };
-        Ok(format!(
-            "Connected: {} answered in {:.1} s. {reading} {calibration}",
-            model.model(),
-            choice.usage.milliseconds as f64 / 1000.0
-        ))
+        let trial = check::trial(&model, &self.toolkit()?.settings.profiles, self.ports.http.now()).await?;
+        let connected = check::told!("told_connected", said = trial.said);
+        Ok([&connected]
+            .into_iter()
+            .chain(&trial.lacks)
+            .map(messages::retell::told_words)
+            .collect::<Vec<_>>()
+            .join(" "))
     }
 }

@@ -32,6 +32,7 @@ mod stages;
 pub mod testing;
 pub mod text;
 mod told;
+mod trial;
 
 /// The source of every prompt, for a study to hash.
 pub const PROMPTS: &str = include_str!("prompts.rs");
@@ -41,3 +42,4 @@ pub use pipeline::{look_deeper, run, same_camp_effect};
 pub use report::{Claim, Event, FORMAT, METHOD, Plan, Report, SetAside, Stage, Status};
 pub use request::*;
 pub use told::Told;
+pub use trial::{Trial, trial};

@@ -1,6 +1,8 @@
 //! The order of a check's stages.
 
-use futures::future::try_join;
+use std::pin::pin;
+
+use futures::future::{Either, select, select_all, try_join};
 
 use crate::services::Services;
 use crate::session::{Observer, Session};
@@ -11,7 +13,7 @@ use crate::{Event, Report, Result, Scope, Status};
 pub async fn run<'a>(report: Report, services: &'a Services<'a>, observer: Observer<'a>) -> Report {
     let session = Session::new(report, services, observer);
     session.emit(Event::Began(services.llms.iter().map(|llm| llm.model().to_owned()).collect()));
-    let status = match stages(&session).await {
+    let status = match showing_waits(&session, stages(&session)).await {
         Ok(()) => Status::Done,
         Err(failure) => Status::Failed { stage: session.failed_stage(), failure },
     };
@@ -27,7 +29,7 @@ pub async fn look_deeper<'a>(
     observer: Observer<'a>,
 ) -> (Report, Result<()>) {
     let session = Session::new(report, services, observer);
-    let outcome = insight::run(&session).await;
+    let outcome = showing_waits(&session, insight::run(&session)).await;
     let status = session.report().status.clone();
     session.emit(Event::Ended(status));
     (session.into_report(), outcome)
@@ -36,6 +38,22 @@ pub async fn look_deeper<'a>(
 /// A control: whether the test for a speaker effect fires on two speakers of the same camp. It should not.
 pub async fn same_camp_effect<'a>(report: Report, services: &'a Services<'a>) -> Result<bool> {
     reframing::same_camp_effect(&Session::new(report, services, &|_, _| ())).await
+}
+
+/// Runs `work`, and says so whenever one of its services begins to wait.
+async fn showing_waits(session: &Session<'_>, work: impl Future<Output = Result<()>>) -> Result<()> {
+    let (services, mut work) = (session.services, pin!(work));
+    loop {
+        let models = services.llms.iter().map(|llm| llm.waiting());
+        let waits: Vec<_> = models.chain(services.searches.iter().map(|search| search.waiting())).collect();
+        if waits.is_empty() {
+            return work.await;
+        }
+        match select(select_all(waits), &mut work).await {
+            Either::Left(((wait, ..), _)) => session.notice(wait),
+            Either::Right((outcome, _)) => return outcome,
+        }
+    }
 }
 
 async fn stages(session: &Session<'_>) -> Result<()> {

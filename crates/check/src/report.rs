@@ -247,6 +247,11 @@ impl Report {
     }
 
     pub fn apply(&mut self, event: Event) {
+        // A wait is told of only until the next thing happens.
+        let is_wait = |told: &Told| matches!(told, Told::Message { key, .. } if key == "told_waiting");
+        self.notices.retain(|notice| !self.told.get(notice).is_some_and(is_wait));
+        self.told
+            .retain(|english, told| !is_wait(told) || matches!(&event, Event::Notice(new) if new == english));
         match event {
             Event::Began(models) => {
                 self.status = Status::Running;

@@ -7,8 +7,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::profile::Profile;
+use crate::{Result, Told};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -102,6 +102,16 @@ pub trait Llm {
     async fn choose_all(&self, questions: &[(String, &[&str])]) -> Result<Vec<Choice>> {
         let each = questions.iter().map(|(prompt, labels)| self.choose(prompt, labels));
         stream::iter(each).buffered(self.parallel().max(1)).try_collect().await
+    }
+
+    /// Words for the service's next wait, when it begins.
+    async fn waiting(&self) -> Told {
+        std::future::pending().await
+    }
+
+    /// What its replies so far have shown it to lack, each with its cure.
+    fn shortcomings(&self) -> Vec<Told> {
+        Vec::new()
     }
 }
 
@@ -205,6 +215,16 @@ pub struct Document {
 pub trait Search {
     fn name(&self) -> &str;
     async fn search(&self, query: &Query) -> Result<Vec<Document>>;
+
+    /// Words for the service's next wait, when it begins.
+    async fn waiting(&self) -> Told {
+        std::future::pending().await
+    }
+
+    /// Each query costs money, so a check sends only its first.
+    fn is_paid(&self) -> bool {
+        false
+    }
 }
 
 #[async_trait(?Send)]

@@ -80,13 +80,9 @@ async fn local_server(http: &dyn Http) -> Result<Finding> {
 }
 
 async fn answers(llm: &dyn Llm, profiles: &[Profile]) -> Result<Finding> {
-    let choice = llm.choose("Is ice colder than steam? Answer yes or no.", &["yes", "no"]).await?;
-    let said = format!("{} answered in {:.1} s", llm.model(), choice.usage.milliseconds as f64 / 1000.0);
-    let profile = Profile::find(llm.model(), profiles).filter(|profile| profile.stated == choice.stated);
-    Ok(match profile.and_then(|profile| profile.with_evidence) {
-        Some(_) => Fine(format!("{said}, and its confidence is calibrated.")),
-        None => Advice(format!("{said}. To calibrate its confidence, see `crucible eval verdicts --help`.")),
-    })
+    let trial = check::trial(llm, profiles, jiff::Timestamp::now()).await?;
+    let said = trial.lacks.iter().fold(trial.said.to_string(), |said, lack| format!("{said} {lack}"));
+    Ok(if trial.lacks.is_empty() { Fine(said) } else { Advice(said) })
 }
 
 async fn language_models(args: &EndpointArgs, http: &dyn Http) -> Vec<Result<Finding>> {

@@ -28,6 +28,7 @@ impl Progress {
                     words::squeeze(text).replace(char::is_control, "")
                 ));
             }
+            Event::Notice(notice) => self.0.set_message(notice.replace(char::is_control, "")),
             _ => {}
         }
     }

@@ -62,6 +62,14 @@ fn at_address(url: &str, settings: &Settings) -> Endpoint {
     with_service_key(Endpoint { url: url.to_owned(), ..saved.cloned().unwrap_or(fresh) })
 }
 
+/// `NAME@URL`. Either may hold an `@` of its own.
+fn named_at(also: &str) -> Option<(&str, &str)> {
+    let before_login = also.find("://").and_then(|scheme| also[..scheme].rfind('@'));
+    let at =
+        before_login.or_else(|| also.match_indices('@').map(|(at, _)| at).rev().nth(1)).or(also.find('@'))?;
+    Some((&also[..at], &also[at + 1..]))
+}
+
 fn with_service_key(mut endpoint: Endpoint) -> Endpoint {
     let service = endpoint.base().ok().and_then(|url| Provider::hosting(&url));
     endpoint.key = service.and_then(Provider::key_variable).and_then(variable).unwrap_or(endpoint.key);
@@ -98,7 +106,7 @@ impl EndpointArgs {
             return Ok(Vec::new());
         }
         let first = self.endpoint(settings)?;
-        let named = self.also.iter().map(|also| match also.rsplit_once('@') {
+        let named = self.also.iter().map(|also| match named_at(also) {
             Some((model, url)) => Endpoint { model: model.into(), ..at_address(url, settings) },
             None => Endpoint { model: also.clone(), ..first.clone() },
         });

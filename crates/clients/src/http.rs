@@ -5,11 +5,14 @@ use std::pin::pin;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use check::{Cause, Failure, Result, told};
 use futures::StreamExt;
 use futures::future::{Either, select};
 use futures::stream::LocalBoxStream;
 use jiff::Timestamp;
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 #[derive(Debug, Clone)]
@@ -70,8 +73,9 @@ impl Response {
         let date =
             || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(self.header("retry-after")?).ok();
         let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
-        let seconds = seconds.or_else(|| date().map(|date| date.duration_since(now).as_secs_f64()))?;
-        Duration::try_from_secs_f64(seconds.max(0.0)).ok()
+        let seconds = seconds.or_else(|| date().map(|date| date.duration_since(now).as_secs_f64()));
+        let reset = || until_reset(number("x-ratelimit-reset").filter(|_| self.status == 429)?, now);
+        seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).ok()).or_else(reset)
     }
 
     pub async fn bytes(&mut self, limit: usize) -> Result<Vec<u8>> {
@@ -84,6 +88,26 @@ impl Response {
         }
         Ok(bytes)
     }
+}
+
+/// `X-RateLimit-Reset` is a time in milliseconds or seconds, or else the seconds to go.
+pub(crate) fn until_reset(reset: f64, now: Timestamp) -> Option<Duration> {
+    let now = now.as_millisecond() as f64 / 1e3;
+    let seconds = if reset > 1e12 {
+        reset / 1e3 - now
+    } else if reset > 1e9 {
+        reset - now
+    } else {
+        reset
+    };
+    Duration::try_from_secs_f64(seconds.max(0.0) + 1.0).ok()
+}
+
+/// Takes the user and the password out of `url`, and gives them as HTTP Basic's header.
+pub(crate) fn take_login(url: &mut Url) -> Option<String> {
+    let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    url.set_password(None).and(url.set_username("")).ok().filter(|()| login != ":")?;
+    Some(format!("Basic {}", STANDARD.encode(percent_decode_str(&login).collect::<Vec<_>>())))
 }
 
 pub fn too_large(limit: usize) -> Failure {

@@ -6,12 +6,15 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_lock::Mutex;
+use check::{Told, told};
+use futures::channel::oneshot;
 use jiff::Timestamp;
 
 use crate::http::Http;
 
 /// No limit that is worth keeping to allows more calls.
 const REMEMBERED: usize = 200;
+const WORTH_TELLING: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -31,6 +34,7 @@ pub struct Pace {
     pub limit: Cell<Option<Limit>>,
     sent: RefCell<VecDeque<Timestamp>>,
     queue: Mutex<()>,
+    watchers: RefCell<Vec<oneshot::Sender<u64>>>,
 }
 
 impl Pace {
@@ -54,12 +58,26 @@ impl Pace {
         let _first = self.queue.lock().await;
         let now = http.now();
         let wait = self.delay(1, now).max(asked.saturating_sub(since(came, now)));
+        if wait >= WORTH_TELLING {
+            self.watchers
+                .take()
+                .into_iter()
+                .for_each(|watcher| watcher.send(wait.as_secs()).unwrap_or_default());
+        }
         if !wait.is_zero() {
             http.sleep(wait).await;
         }
         let mut sent = self.sent.borrow_mut();
         sent.push_front(http.now());
         sent.truncate(REMEMBERED);
+    }
+
+    /// Words for the next wait, when it begins.
+    pub async fn next_wait(&self, place: &str) -> Told {
+        let (watcher, told) = oneshot::channel();
+        self.watchers.borrow_mut().retain(|watcher| !watcher.is_canceled());
+        self.watchers.borrow_mut().push(watcher);
+        told!("told_waiting", place, seconds = told.await.unwrap_or_default())
     }
 
     /// A call that was turned away used up none of the limit.

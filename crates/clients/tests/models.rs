@@ -83,12 +83,10 @@ async fn every_compatible_service_streams_through_comments_and_split_characters(
 
 #[tokio::test]
 async fn anthropic_gets_its_browser_header_and_states_its_probabilities() {
-    let (model, rig) = model(
-        "anthropic",
-        &[anthropic("Yes", "end_turn"), anthropic("{\"answer\": \"yes\", \"percent_sure\": 75}", "end_turn")],
-    );
+    let (model, rig) =
+        model("anthropic", &[anthropic("{\"answer\": \"yes\", \"percent_sure\": 75}", "end_turn")]);
     let choice = model.choose("Is it?", &["yes", "no"]).await.unwrap();
-    assert_eq!((choice.probabilities, choice.stated, choice.usage.tokens()), (vec![0.75, 0.25], true, 26));
+    assert_eq!((choice.probabilities, choice.stated, choice.usage.tokens()), (vec![0.75, 0.25], true, 13));
     assert_eq!(model.choose("Again?", &["yes", "no"]).await.unwrap().usage.calls, 1);
     let heard = &rig.server.heard()[1];
     assert!(

@@ -16,7 +16,7 @@ fn worded(told: Option<&Told>, english: &str) -> String {
     own.unwrap_or_else(|| retell(english))
 }
 
-pub(crate) fn told_words(told: &Told) -> String {
+pub fn told_words(told: &Told) -> String {
     worded(Some(told), &told.to_string())
 }
 

@@ -43,6 +43,7 @@ fn query(terms: &str, language: &str) -> Query {
 
 /// The key terms, each name by itself, and the denial. A claim with few names is searched by any of its terms.
 pub fn for_claim(claim: &str, language: &str) -> Vec<Query> {
+    let claim = &words::spaced(&words::normal(claim));
     let (mut queries, denial): (Vec<_>, Vec<_>) =
         evidence::queries(claim, language).into_iter().partition(|query| !query.against);
     let names = names(claim);
@@ -95,6 +96,7 @@ mod tests {
         );
         assert!(terms("sea ice is growing").contains(&"sea OR ice OR growing".to_owned()));
         assert!(terms("It is so.").is_empty());
+        assert_eq!(terms("北京是中国的首都。")[0], "北京 中国 首都");
     }
 
     #[test]

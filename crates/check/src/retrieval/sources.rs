@@ -86,7 +86,8 @@ pub async fn named(session: &Session<'_>, evidence: &mut Evidence) -> Vec<Docume
 
 /// One service's queries go one after another, as services ask. Its second failure ends them.
 async fn ask(service: &dyn Search, queries: &[Query]) -> (Vec<Vec<Document>>, Option<Failure>) {
-    let (mut found, mut may_retry) = (Vec::new(), true);
+    let (mut found, mut may_retry) = (Vec::new(), !service.is_paid());
+    let queries = &queries[..queries.len().min(if service.is_paid() { 1 } else { usize::MAX })];
     while let Some(query) = queries.get(found.len()) {
         match service.search(query).await {
             Ok(documents) => found.push(documents),
@@ -109,6 +110,7 @@ pub async fn search(
 ) -> Vec<(Document, f64)> {
     let mut services = session.services.searches.clone();
     services.retain(|service| evidence.failures.iter().all(|failure| failure.source != service.name()));
+    services.retain(|service| !service.is_paid() || evidence.queries.is_empty());
     if services.is_empty() {
         return Vec::new();
     }

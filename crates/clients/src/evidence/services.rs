@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use check::services::{Document, Query, Review, Search};
-use check::{Cause, Failure, Result, told};
+use check::{Cause, Failure, Result, Told, told};
 use serde_json::Value;
 use text::words;
 use url::Url;
 
 use super::wikipedia::{self, Wikipedia};
 use super::{USER_AGENT, contact, parse_date, without_markup};
-use crate::http::{Http, Request, fetch};
+use crate::http::{Http, Request, fetch, take_login};
 use crate::pace::{Limit, Pace};
 
 const MAX_REPLY_BYTES: usize = 4_000_000;
@@ -109,6 +109,8 @@ impl WebSearch {
         let url = Url::parse_with_params(&self.url.replace("{language}", language), parameters)
             .map_err(|_| told!("told_bad_source_address", source = self.service.name()).fail(Cause::Setup))?;
         let mut request = Request::get(url);
+        let login = take_login(&mut request.url);
+        request.headers.extend(login.map(|login| ("authorization", login)));
         match self.service {
             Service::Wikipedia => {
                 let agent = contact()
@@ -225,6 +227,10 @@ impl WebSearch {
 impl Search for WebSearch {
     fn name(&self) -> &str {
         self.service.name()
+    }
+
+    async fn waiting(&self) -> Told {
+        self.pace().next_wait(self.service.name()).await
     }
 
     async fn search(&self, query: &Query) -> Result<Vec<Document>> {

@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use async_lock::{OnceCell, Semaphore};
 use async_trait::async_trait;
-use check::Result;
 use check::services::{Document, Query, Search};
+use check::{Result, Told};
 use futures::future::join_all;
 use serde_json::Value;
 
@@ -133,6 +133,10 @@ impl Wikipedia {
 impl Search for Wikipedia {
     fn name(&self) -> &str {
         self.api.service.name()
+    }
+
+    async fn waiting(&self) -> Told {
+        self.api.waiting().await
     }
 
     async fn search(&self, query: &Query) -> Result<Vec<Document>> {

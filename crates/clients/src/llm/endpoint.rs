@@ -1,11 +1,14 @@
 //! Where a model lives, however the reader typed it.
 
+use std::rc::Rc;
+
 use check::{Cause, Failure, Result, told};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::evidence::address;
-use crate::http::Request;
+use crate::http::{Request, place, take_login};
+use crate::pace::{Limit, Pace};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -97,7 +100,7 @@ pub struct Endpoint {
     pub url: String,
     pub model: String,
     pub key: String,
-    /// Calls at once. By default one for a local server and six for a hosted one.
+    /// Calls at once. By default one for a local server or a free tier, and six for a hosted one.
     pub parallel: Option<usize>,
     /// Seconds of silence to put up with. By default 300 for a local server and 120 for a hosted one.
     pub timeout: Option<u64>,
@@ -118,12 +121,12 @@ impl Endpoint {
         self.provider == Provider::Browser || !(self.url.trim().is_empty() || self.model.trim().is_empty())
     }
 
-    /// The API's root, without a final slash.
-    pub fn base(&self) -> Result<Url> {
+    /// The address as it was typed, with any user and password.
+    fn address(&self) -> Result<Url> {
         let typed = self.url.trim();
         let typed = Provider::named(typed).map_or(typed, |provider| provider.usual_url());
         let bad = || told!("told_the_endpoint_is_not_a").fail(Cause::Setup);
-        let mut url = match typed.contains("://") {
+        let url = match typed.contains("://") {
             true => Url::parse(typed).map_err(|_| bad())?,
             false => {
                 let plain = Url::parse(&format!("http://{typed}")).map_err(|_| bad())?;
@@ -131,12 +134,17 @@ impl Endpoint {
                 if address::is_public(&plain) { secure } else { plain }
             }
         };
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err(bad());
-        }
-        if !url.username().is_empty() || url.password().is_some() {
-            return Err(told!("told_password_in_address").fail(Cause::Setup));
-        }
+        if matches!(url.scheme(), "http" | "https") { Ok(url) } else { Err(bad()) }
+    }
+
+    fn login(&self) -> Option<String> {
+        take_login(&mut self.address().ok()?)
+    }
+
+    /// The API's root, without a final slash, a user or a password.
+    pub fn base(&self) -> Result<Url> {
+        let mut url = self.address()?;
+        take_login(&mut url);
         let mut path = url.path().trim_end_matches('/');
         for route in
             ["/chat/completions", "/completions", "/messages", "/models", "/api/chat", "/api/generate"]
@@ -164,13 +172,20 @@ impl Endpoint {
         self.base().ok().and_then(|url| Provider::hosting(&url)).unwrap_or(self.provider)
     }
 
+    /// US dollars at the reader's own prices.
+    pub(super) fn price(&self, tokens_in: u64, tokens_out: u64) -> Option<f64> {
+        self.prices.map(|[input, output]| (input * tokens_in as f64 + output * tokens_out as f64) / 1e6)
+    }
+
     /// Whether text stays on the reader's own machine or network.
     pub fn is_local(&self) -> bool {
         self.provider == Provider::Browser || self.base().is_ok_and(|url| !address::is_public(&url))
     }
 
     pub fn parallel(&self) -> usize {
-        self.parallel.unwrap_or(if self.is_local() { 1 } else { 6 })
+        // One at a time also puts the verdict before the camps, where a day's calls may run out.
+        let may_be_free = self.kind() == Provider::Gemini || self.pace().limit.get().is_some();
+        self.parallel.unwrap_or(if self.is_local() || may_be_free { 1 } else { 6 })
     }
 
     pub fn timeout(&self) -> u64 {
@@ -197,27 +212,49 @@ impl Endpoint {
             Err(told!("told_bad_price").fail(Cause::Setup))
         } else if !key.chars().all(|c| c.is_ascii_graphic()) {
             Err(told!("told_odd_key").fail(Cause::Setup))
-        } else if !key.is_empty() && url.scheme() == "http" && !self.is_local() {
+        } else if (!key.is_empty() || self.login().is_some()) && url.scheme() == "http" && !self.is_local() {
             Err(told!("told_unencrypted").fail(Cause::Setup))
         } else {
             Ok(())
         }
     }
 
-    pub(super) fn authorize(&self, request: Request) -> Request {
-        let key = self.key.trim();
+    pub(super) fn place(&self) -> String {
+        self.base().map_or_else(|_| self.provider.title().into(), |url| place(&url))
+    }
+
+    /// Gemini limits each model apart, and OpenRouter all its free ones together.
+    pub(super) fn pace(&self) -> Rc<Pace> {
+        match self.model.trim() {
+            model if model.ends_with(":free") || model == "openrouter/free" => {
+                Pace::of(&self.place(), Some(Limit::a_minute(20)))
+            }
+            model => Pace::of(&format!("{} {model}", self.place()), None),
+        }
+    }
+
+    pub(super) fn authorize(&self, mut request: Request) -> Request {
+        let (key, login) = (self.key.trim(), self.login());
+        request.headers.extend(login.clone().map(|login| ("authorization", login)));
         match self.kind() {
             Provider::Anthropic => request
                 .header("x-api-key", key)
                 .header("anthropic-version", "2023-06-01")
                 .header("anthropic-dangerous-direct-browser-access", "true"),
             _ if key.is_empty() => request,
+            // The login has the usual header.
+            _ if login.is_some() => request.header("x-api-key", key),
             _ => request.header("authorization", format!("Bearer {key}")),
         }
     }
 
     pub(super) fn redact(&self, failure: Failure) -> Failure {
-        failure.hiding(self.key.trim())
+        let typed = self.address().ok().and_then(|url| url.password().map(str::to_owned)).unwrap_or_default();
+        let password = percent_encoding::percent_decode_str(&typed).decode_utf8_lossy();
+        let login = self.login().unwrap_or_default();
+        [self.key.trim(), &typed, &password, login.trim_start_matches("Basic ")]
+            .into_iter()
+            .fold(failure, Failure::hiding)
     }
 }
 
@@ -240,6 +277,7 @@ mod tests {
             "http://localhost:11434/chat/completions/",
             "http://localhost:11434/api/chat",
             "ollama",
+            "desk:secret@localhost:11434",
         ] {
             assert_eq!(chat(typed).unwrap(), "http://localhost:11434/v1/chat/completions", "{typed}");
         }
@@ -252,10 +290,14 @@ mod tests {
 
     #[test]
     fn unusable_addresses_are_refused() {
-        for typed in ["", "ftp://example.org", "not an address", "https://me:secret@example.org"] {
+        for typed in ["", "ftp://example.org", "not an address", "ftp://me:secret@example.org"] {
             assert!(chat(typed).is_err_and(|failure| !failure.message.contains("secret")), "{typed}");
         }
         let exposed = Endpoint { url: "http://example.org".into(), key: "k".into(), ..Endpoint::default() };
-        assert!(exposed.validate().unwrap_err().message.contains("unencrypted"));
+        for exposed in
+            [exposed, Endpoint { url: "http://me:secret@example.org".into(), ..Endpoint::default() }]
+        {
+            assert!(exposed.validate().unwrap_err().message.contains("unencrypted"));
+        }
     }
 }

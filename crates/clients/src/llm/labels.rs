@@ -1,6 +1,6 @@
 //! Reads probabilities for a question's labels: from a token's rivals, or from stated JSON.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::chat::Token;
 
@@ -51,9 +51,48 @@ pub fn schema(labels: &[&str]) -> Value {
     json!({ "type": "object", "properties": properties, "required": ["answer", "percent_sure"], "additionalProperties": false })
 }
 
+fn key(at: usize) -> String {
+    format!("q{}", at + 1)
+}
+
+/// One prompt for many questions, with the lines that they all begin with said once.
+pub fn stating_all(questions: &[(String, &[&str])]) -> (String, Value) {
+    let first = questions.first().map_or("", |(prompt, _)| prompt);
+    let ends = first.match_indices('\n').map(|(at, _)| at + 1);
+    let is_shared = |end: &usize| questions.iter().all(|(prompt, _)| prompt.starts_with(&first[..*end]));
+    let shared = ends.take_while(is_shared).last().unwrap_or(0);
+    let mut prompt = format!(
+        "{}\nAnswer each of these {} questions as if it were the only one: nothing in one applies to another.\n",
+        &first[..shared],
+        questions.len()
+    );
+    let mut properties = Map::new();
+    for (at, (question, labels)) in questions.iter().enumerate() {
+        prompt += &format!("\n{} (\"{}\"):\n{}\n", key(at), labels.join("\" or \""), &question[shared..]);
+        properties.insert(key(at), schema(labels));
+    }
+    prompt += "\nReply with this JSON alone: {\"q1\": {\"answer\": its answer, \"percent_sure\": a number from 50 to 99}, \"q2\": …}";
+    let required: Vec<_> = properties.keys().cloned().collect();
+    (
+        prompt,
+        json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false }),
+    )
+}
+
+fn object(text: &str) -> Option<Value> {
+    serde_json::from_str(&text.get(text.find('{')?..=text.rfind('}')?)?.to_lowercase()).ok()
+}
+
 pub fn from_json(text: &str, labels: &[&str]) -> Option<Vec<f64>> {
-    let object: Value =
-        serde_json::from_str(&text.get(text.find('{')?..=text.rfind('}')?)?.to_lowercase()).ok()?;
+    from_object(&object(text)?, labels)
+}
+
+pub fn all_from_json(text: &str, questions: &[(String, &[&str])]) -> Vec<Option<Vec<f64>>> {
+    let all = object(text).unwrap_or_default();
+    questions.iter().enumerate().map(|(at, (_, labels))| from_object(&all[key(at)], labels)).collect()
+}
+
+fn from_object(object: &Value, labels: &[&str]) -> Option<Vec<f64>> {
     let answer = object["answer"].to_string();
     let chosen = labels.iter().position(|label| answer.trim_matches('"') == *label)?;
     let stated = object["percent_sure"].as_f64()?;

@@ -5,6 +5,7 @@
 
 mod anthropic;
 mod chat;
+mod dialect;
 mod endpoint;
 mod events;
 mod labels;
@@ -14,6 +15,7 @@ mod openai;
 pub mod openrouter;
 mod refusal;
 mod remote;
+mod search;
 mod spending;
 mod think;
 
@@ -21,4 +23,5 @@ pub use chat::{Call, Chat, End, Problem, Reply};
 pub use endpoint::{Endpoint, Provider};
 pub use listing::list_models;
 pub use model::Model;
+pub use search::HostedSearch;
 pub use spending::{Cap, Ledger, Meter};

@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 use super::chat::{Call, End, Reply, Token};
 use super::endpoint::{Endpoint, Provider};
 
-/// The request with every optional field. [`super::remote`] drops those that a service refuses.
+const FILTERED: [&str; 7] =
+    ["filter", "safety", "recitation", "blocklist", "prohibited", "sensitive", "refusal"];
+
+/// The request with every optional field. [`super::dialect`] drops those that a service refuses.
 pub fn body(endpoint: &Endpoint, call: &Call<'_>) -> Value {
     let kind = endpoint.kind();
     let mut body = json!({
@@ -48,14 +51,30 @@ pub fn absorb(reply: &mut Reply, chunk: &Value) {
     let delta = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
     let text = |field: &str| delta[field].as_str().filter(|text| !text.is_empty());
     reply.text.push_str(text("content").unwrap_or_default());
+    for part in delta["content"].as_array().into_iter().flatten() {
+        match part["text"].as_str().or(part.as_str()) {
+            Some(text)
+                if part["type"]
+                    .as_str()
+                    .is_none_or(|kind| kind.ends_with("text") && !kind.contains("reason"))
+                    && part["thought"] != true =>
+            {
+                reply.text.push_str(text);
+            }
+            _ => reply.reasoned |= part["type"] != "reference",
+        }
+    }
     reply.reasoned |= text("reasoning").or(text("reasoning_content")).is_some();
     reply.tokens.extend(choice["logprobs"]["content"].as_array().into_iter().flatten().filter_map(token));
-    match (&mut reply.end, text("refusal"), choice["finish_reason"].as_str()) {
+    let finish = choice["finish_reason"].as_str().unwrap_or_default().to_lowercase();
+    match (&mut reply.end, text("refusal"), &*finish) {
         (Some(End::Refused(said)), more, _) => said.push_str(more.unwrap_or_default()),
         (end, Some(said), _) => *end = Some(End::Refused(said.to_owned())),
-        (end, _, Some("length" | "model_length")) => *end = Some(End::Length),
-        (end, _, Some("content_filter")) => *end = Some(End::Refused(String::new())),
-        (end, _, Some("stop" | "eos" | "end_turn")) => *end = Some(End::Complete),
-        _ => {}
+        (_, _, "" | "null") => {}
+        (end, _, reason) if reason.contains("length") || reason.contains("max_") => *end = Some(End::Length),
+        (end, _, reason) if FILTERED.iter().any(|word| reason.contains(word)) => {
+            *end = Some(End::Refused(String::new()))
+        }
+        (end, ..) => *end = Some(End::Complete),
     }
 }

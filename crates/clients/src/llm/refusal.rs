@@ -8,11 +8,15 @@ use serde_json::Value;
 use text::words;
 
 use super::chat::Problem;
-use crate::http::Response;
+use crate::http::{Response, until_reset};
+use crate::pace::Limit;
 
 /// A service that asks for a longer wait than this has in effect said no.
 const MAX_WAIT: Duration = Duration::from_secs(120);
-const SPENT: [&str; 8] = [
+const DAILY: [&str; 3] = ["perday", "per-day", "per day"];
+/// Finish reasons that are the service's own failure.
+const BROKEN: &str = "error abort aborted cancelled timeout network_error insufficient_system_resource";
+const SPENT: [&str; 7] = [
     "insufficient_quota",
     "credit_balance",
     "credit balance",
@@ -20,7 +24,6 @@ const SPENT: [&str; 8] = [
     "usage_limit",
     "usage limit",
     "billing_error",
-    "perday",
 ];
 
 const TOO_LONG: [&str; 5] =
@@ -34,6 +37,8 @@ pub struct Refusal {
     pub detail: String,
     wait: Option<Duration>,
     should_retry: Option<bool>,
+    /// Calls a minute.
+    limit: Option<usize>,
 }
 
 impl Refusal {
@@ -43,20 +48,44 @@ impl Refusal {
         let plain = if text.trim_start().starts_with('<') { "" } else { text.trim() };
         let said = Self::in_chunk(&json).map_or_else(|| plain.to_owned(), |inner| inner.said);
         let should_retry = response.header("x-should-retry").map(|value| value == "true");
-        Self {
-            status: response.status,
-            said,
-            detail: text.to_lowercase(),
-            wait: response.wait(now),
-            should_retry,
-        }
+        let detail = text.to_lowercase();
+        // Gemini says it in the body, and OpenRouter repeats its headers there.
+        let number = |pattern: &text::Regex| pattern.captures(&detail)?[1].parse::<f64>().ok();
+        let delay =
+            || Duration::try_from_secs_f64(number(text::pattern!(r#"retrydelay\W+([\d.]+)s"#))? + 1.0).ok();
+        let reset = || until_reset(number(text::pattern!(r#"x-ratelimit-reset\W+([\d.]+)"#))?, now);
+        let wait = response.wait(now).or_else(delay).or_else(reset);
+        let stated = text::pattern!(r"(?:quotavalue|x-ratelimit-limit)\W+(\d+)").captures_iter(&detail);
+        let limits = stated.filter_map(|found| found[1].parse().ok());
+        let limit =
+            limits.chain(response.header("x-ratelimit-limit").and_then(|limit| limit.parse().ok())).min();
+        Self { status: response.status, said, detail, wait, should_retry, limit }
+    }
+
+    /// The limit that the service has named.
+    pub fn limit(&self) -> Option<Limit> {
+        let is_by_minute =
+            self.status == 429 && self.has(&["perminute", "per-min", "per min"]) && !self.has(&DAILY);
+        self.limit.filter(|calls| is_by_minute && (1..=200).contains(calls)).map(Limit::a_minute)
+    }
+
+    /// OpenAI's way of saying that a reply hit its cap.
+    pub fn ran_out(&self) -> bool {
+        self.status == 400 && self.has(&["output limit was reached"])
+    }
+
+    fn has(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.detail.contains(word))
     }
 
     /// The error inside a JSON body, which may have come with status 200.
     pub fn in_chunk(chunk: &Value) -> Option<Self> {
         let error = [&chunk["error"], &chunk[0]["error"], &chunk["choices"][0]["error"]]
             .into_iter()
-            .find(|e| !e.is_null())?;
+            .find(|e| !e.is_null());
+        let finish = &chunk["choices"][0]["finish_reason"];
+        let error = error
+            .or(Some(finish).filter(|finish| finish.as_str().is_some_and(|own| text::listed(BROKEN, own))))?;
         let said = error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned();
         let detail = error.to_string().to_lowercase();
         let status = match error["code"].as_u64().and_then(|code| u16::try_from(code).ok()) {
@@ -65,11 +94,11 @@ impl Refusal {
             None if detail.contains("rate_limit") => 429,
             None => 200,
         };
-        Some(Self { status, said, detail, wait: None, should_retry: None })
+        Some(Self { status, said, detail, wait: None, should_retry: None, limit: None })
     }
 
     pub fn problem(&self, place: &str, model: &str) -> Problem {
-        let has = |words: &[&str]| words.iter().any(|word| self.detail.contains(word));
+        let has = |words: &[&str]| self.has(words);
         let spent = self.status == 402 || has(&SPENT);
         let in_flight = has(&["in_flight_budget"]) && self.wait.is_some();
         let lacks_model = self.status == 404 && has(&["model"]);
@@ -81,7 +110,9 @@ impl Refusal {
         let (cause, told) = match self.status {
             402 | 429 if in_flight => (Cause::RateLimit, told!("told_in_flight", place, quoted)),
             _ if spent => (Cause::Quota, told!("told_spent", place, quoted)),
+            429 if has(&DAILY) => (Cause::Quota, told!("told_day_spent", place, quoted)),
             429 => (Cause::RateLimit, told!("told_rate_limited", place, quoted)),
+            401 if self.said.is_empty() => (Cause::Setup, told!("told_needs_login", place, quoted)),
             status if status == 401 || has(&["api key not valid", "api_key_invalid"]) => {
                 (Cause::Setup, told!("told_bad_key", place, quoted))
             }

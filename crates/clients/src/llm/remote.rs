@@ -1,7 +1,7 @@
 //! A [`Chat`] over HTTP: streams a completion, and learns which fields the service refuses.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -12,10 +12,11 @@ use serde_json::Value;
 use url::Url;
 
 use super::chat::{Call, Chat, End, Problem, Reply};
+use super::dialect::Dialect;
 use super::endpoint::{Endpoint, Provider};
 use super::events::Events;
 use super::refusal::Refusal;
-use super::{anthropic, openai};
+use super::{anthropic, openai, think};
 use crate::http::{Http, Request, Response, place, too_large, within};
 
 const MAX_REPLY_BYTES: usize = 16_000_000;
@@ -23,21 +24,11 @@ const MAX_REPLY_BYTES: usize = 16_000_000;
 const MAX_TEXT_BYTES: usize = 1_000_000;
 /// A watcher reads the whole text each time, so a longer one is shown only when it has grown by a quarter.
 const WATCHED_CLOSELY_BYTES: usize = 4_000;
-/// Fields that a call can do without, and the words by which an error names each.
-const OPTIONAL: [(&str, &[&str]); 7] = [
-    ("max_tokens", &["max_tokens"]),
-    ("max_completion_tokens", &["max_completion_tokens"]),
-    ("temperature", &["temperature"]),
-    ("logprobs", &["logprob"]),
-    ("stream_options", &["stream_options", "include_usage"]),
-    ("response_format", &["response_format", "json_schema"]),
-    ("output_config", &["output_config", "output format", "structured output"]),
-];
 
 pub struct Remote {
     endpoint: Endpoint,
     http: Rc<dyn Http>,
-    refused: RefCell<BTreeSet<&'static str>>,
+    dialect: RefCell<Dialect>,
 }
 
 enum Setback {
@@ -51,44 +42,20 @@ impl From<Failure> for Setback {
     }
 }
 
+/// A reply that has all arrived has ended, even if it does not say how.
+fn whole(reply: Reply, body: &Value) -> Reply {
+    let cap = body["max_tokens"].as_u64().or(body["max_completion_tokens"].as_u64());
+    let end = if cap.is_some() && reply.tokens_out >= cap { End::Length } else { End::Complete };
+    Reply { end: reply.end.or(Some(end)), ..reply }
+}
+
 impl Remote {
     pub fn new(endpoint: Endpoint, http: Rc<dyn Http>) -> Self {
-        Self { endpoint, http, refused: RefCell::default() }
+        Self { endpoint, http, dialect: RefCell::default() }
     }
 
     fn is_anthropic(&self) -> bool {
         self.endpoint.kind() == Provider::Anthropic
-    }
-
-    fn body(&self, call: &Call<'_>) -> Value {
-        let mut body = if self.is_anthropic() { anthropic::body } else { openai::body }(&self.endpoint, call);
-        let refused = self.refused.borrow();
-        if let Some(fields) = body.as_object_mut() {
-            for (old, new) in
-                [("max_tokens", "max_completion_tokens"), ("max_completion_tokens", "max_tokens")]
-            {
-                if refused.contains(old) && fields.remove(old).is_some() {
-                    fields.insert(new.into(), call.max_tokens.into());
-                }
-            }
-            fields.retain(|name, _| !refused.contains(name.trim_start_matches("top_")));
-        }
-        body
-    }
-
-    /// Remembers the field of `body` that `refusal` names, and tells whether there was one.
-    fn adapt(&self, body: &Value, refusal: &Refusal) -> bool {
-        let required = |field: &str| self.is_anthropic() && field == "max_tokens";
-        let named = |(field, words): &&(&str, &[&str])| {
-            body.get(field).is_some()
-                && !required(field)
-                && words.iter().any(|word| refusal.detail.contains(word))
-        };
-        let about_the_request =
-            matches!(refusal.status, 400 | 403 | 422) && !refusal.detail.contains("context");
-        let field = OPTIONAL.iter().find(named).filter(|_| about_the_request);
-        self.refused.borrow_mut().extend(field.map(|(field, _)| *field));
-        field.is_some()
     }
 
     fn absorb(&self, reply: &mut Reply, data: &[u8], url: &Url) -> Result<(), Setback> {
@@ -113,11 +80,11 @@ impl Remote {
         let (http, patience) = (&*self.http, self.endpoint.timeout());
         let request = self.endpoint.authorize(Request::post(url.clone(), body));
         let mut response = within(http, patience, url, http.send(request)).await?;
-        let whole = response
+        let is_whole = response
             .header("content-type")
             .is_some_and(|kind| kind.contains("/json") || kind.contains("html"));
-        if response.is_success() && !whole {
-            return self.stream(url, response, watch).await;
+        if response.is_success() && !is_whole {
+            return self.stream(url, body, response, watch).await;
         }
         let bytes = within(http, patience, url, response.bytes(MAX_REPLY_BYTES)).await?;
         if !response.is_success() {
@@ -125,12 +92,13 @@ impl Remote {
         }
         let mut reply = Reply::default();
         self.absorb(&mut reply, &bytes, url)?;
-        Ok(reply)
+        Ok(whole(reply, body))
     }
 
     async fn stream(
         &self,
         url: &Url,
+        body: &Value,
         mut response: Response,
         watch: &dyn for<'t> Fn(&'t str) -> Flow,
     ) -> Result<Reply, Setback> {
@@ -155,11 +123,11 @@ impl Remote {
             };
             for event in within(&*self.http, self.endpoint.timeout(), url, next).await? {
                 if event.data == b"[DONE]" {
-                    return Ok(reply);
+                    return Ok(whole(reply, body));
                 }
                 self.absorb(&mut reply, &event.data, url)?;
                 if event.name == b"message_stop" {
-                    return Ok(reply);
+                    return Ok(whole(reply, body));
                 }
                 let length = reply.text.len();
                 let step = if length > WATCHED_CLOSELY_BYTES { watched / 4 } else { 0 };
@@ -183,14 +151,24 @@ impl Chat for Remote {
         watch: &dyn for<'t> Fn(&'t str) -> Flow,
     ) -> Result<Reply, Problem> {
         let url = self.endpoint.route(if self.is_anthropic() { "messages" } else { "chat/completions" })?;
-        // This ends, because each further round has one optional field fewer.
+        // This ends, because each further round gives way on one of a few values.
         loop {
-            let body = self.body(call);
+            let sent = self.dialect.borrow().clone();
+            let body = sent.body(&self.endpoint, call);
             match self.exchange(&url, &body, watch).await {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    self.dialect.borrow_mut().thinks |= reply.reasoned || think::is_marked(&reply.text);
+                    return Ok(reply);
+                }
                 Err(Setback::Failure(failure)) => return Err(failure.into()),
-                Err(Setback::Refusal(refusal)) if self.adapt(&body, &refusal) => {}
+                Err(Setback::Refusal(refusal))
+                    if self.dialect.borrow_mut().give_way(&sent, &self.endpoint, &body, &refusal) => {}
+                Err(Setback::Refusal(refusal)) if refusal.ran_out() => {
+                    return Ok(Reply { reasoned: true, end: Some(End::Length), ..Reply::default() });
+                }
                 Err(Setback::Refusal(refusal)) => {
+                    let pace = self.endpoint.pace();
+                    pace.limit.set(refusal.limit().or(pace.limit.get()));
                     return Err(refusal.problem(&place(&url), &self.endpoint.model));
                 }
             }

@@ -1,3 +1,5 @@
+#![allow(dead_code)]
+
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -36,7 +38,8 @@ impl Http for Rig {
         self.hosts.borrow_mut().push(request.url.host_str().unwrap().into());
         request.url =
             format!("{}{}", self.server.url, &request.url[url::Position::BeforePath..]).parse().unwrap();
-        let mut response = self.http.send(request).await?;
+        let mut response =
+            self.http.send(request.header("x-now", self.now().as_second().to_string())).await?;
         let bytes = |chunk: Result<Vec<u8>>| match chunk {
             Ok(bytes) => bytes.into_iter().map(|byte| Ok(vec![byte])).collect(),
             Err(failure) => vec![Err(failure)],

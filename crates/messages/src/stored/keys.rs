@@ -1,7 +1,6 @@
 //! Keeps the reader's keys out of what they export.
 
 use clients::llm::Endpoint;
-use url::Url;
 
 use crate::settings::Settings;
 
@@ -14,14 +13,10 @@ pub fn address_without_key(address: &str) -> String {
         SECRET_WORDS.iter().any(|word| name.contains(word))
     };
     let (place, query) = address.split_once('?').unwrap_or((address, ""));
-    let place = match Url::parse(place.trim()) {
-        Ok(mut url) if !url.username().is_empty() || url.password().is_some() => {
-            // Neither can fail on an address that has a user.
-            let _ = (url.set_password(None), url.set_username(""));
-            url.into()
-        }
-        _ => place.to_owned(),
-    };
+    // An endpoint may be typed without its scheme.
+    let start = place.find("://").map_or(0, |at| at + 3);
+    let login = place[start..].split('/').next().and_then(|host| host.rfind('@')).map_or(0, |at| at + 1);
+    let place = format!("{}{}", &place[..start], &place[start + login..]);
     let kept: Vec<_> = query.split('&').filter(|part| !part.is_empty() && !is_secret(part)).collect();
     if kept.is_empty() { place } else { format!("{place}?{}", kept.join("&")) }
 }
