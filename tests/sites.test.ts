@@ -38,7 +38,15 @@ for (const kind of ["chrome", "firefox"] as const) {
         const [{ origin, report }] = await world.exported("checks");
         assert.deepEqual(
           [origin.post_id, report.request.post.author, report.request.post.text],
-          [sample.read.id, sample.read.author, OTHER],
+          [sample.read.id, sample.read.author, sample.read.cut ? `${OTHER}\n[…]` : OTHER],
+        );
+        const { date, links } = report.request.post;
+        if (sample.read.date) assert.equal(date, sample.read.date);
+        if (sample.read.link) assert.deepEqual(links, [sample.read.link]);
+        assert.equal(
+          await page.$("[style*=flex] > [data-crucible]"),
+          null,
+          "a mark shares a row with the text",
         );
         assert.deepEqual(await world.driver.offers(page), []);
       });

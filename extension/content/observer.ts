@@ -70,6 +70,6 @@ export class Observer {
       (kind) => REACTIONS[kind] && target.closest(REACTIONS[kind]),
     );
     const post = kind && postAround(target);
-    if (kind && post) this.report(post, { kind });
+    if (kind && post && !post.undoes(target.closest(REACTIONS[kind]) ?? target)) this.report(post, { kind });
   }
 }

@@ -6,6 +6,8 @@ import { type Adapter, Markup, type Spot } from "./sites/adapter";
 import { skeleton, textOf } from "./text";
 
 const MAX_TEXT_CHARS = 10_000;
+/** Ends a text that goes on. The engine gives such a post no badge. */
+const GOES_ON = "\n[…]";
 /** A page that keeps moving or removing a badge wins, rather than freezing in a fight over it. */
 const MAX_PLACEMENTS_A_SECOND = 20;
 
@@ -29,6 +31,8 @@ export type Post = {
   parts: Element[];
   spot: Spot;
   info(): PostInfo;
+  /** Whether its like or share button would take that back. */
+  undoes(button: Element): boolean;
 };
 
 const onThisHost = adapters.filter((adapter) => adapter.hosts.includes(location.hostname));
@@ -82,18 +86,27 @@ export function readPost(root: Element): Post | undefined {
   if (!adapter || isPrivate(root)) return undefined;
   const markup = new Markup(root, adapter.post);
   const parts = textParts(adapter, markup).filter((part) => !isPrivate(part));
-  const text = parts
+  const whole = parts
     .map((part) => textOf(part, adapter.skip).trim())
     .join("\n")
-    .trim()
-    .slice(0, MAX_TEXT_CHARS);
+    .trim();
   const last = parts.at(-1);
-  if (!last || !text) return undefined;
+  if (!last || !whole) return undefined;
+  const isCut = whole.length > MAX_TEXT_CHARS || Boolean(adapter.cut && markup.one(adapter.cut));
+  const text = whole.slice(0, MAX_TEXT_CHARS) + (isCut ? GOES_ON : "");
   // The start of the text stands in for a missing id. It outlasts "Show more".
   const id = adapter.id(markup) || `text:${skeleton(text).slice(0, 60)}`;
   const info = (): PostInfo => {
     const known = Object.entries(adapter.details(markup)).filter(([, value]) => value !== undefined);
-    return { ...NO_POST, links: outboundLinks(parts), ...Object.fromEntries(known), id, text };
+    const read: PostInfo = {
+      ...NO_POST,
+      links: outboundLinks(parts),
+      ...Object.fromEntries(known),
+      id,
+      text,
+    };
+    const cards = outboundLinks(adapter.cards ? markup.all(adapter.cards) : []);
+    return { ...read, links: [...new Set([...read.links, ...cards])] };
   };
   return {
     root,
@@ -101,6 +114,7 @@ export function readPost(root: Element): Post | undefined {
     text,
     parts,
     info,
+    undoes: (button) => adapter.undoes?.(markup, button) ?? false,
     spot: adapter.spot?.(markup, last) ?? { element: last, after: true },
   };
 }

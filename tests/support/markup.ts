@@ -7,7 +7,7 @@ export type Sample = {
   /** How many posts hold the claim, private messages aside. */
   badges: number;
   /** What the adapter must read of the post whose text holds `#pick`. */
-  read: { id: string; author: string; restricted?: boolean };
+  read: { id: string; author: string; restricted?: boolean; cut?: boolean; date?: string; link?: string };
   viral?: boolean;
 };
 
@@ -29,16 +29,35 @@ export const samples = (claim: string): Record<string, Sample> => ({
     read: { id: "2", author: "Author 2" },
     viral: true,
   },
+  "X's second front end": {
+    html: `<article data-tweet-id="1910000000000000000"><a href="/two">@two</a><div dir="auto" class="whitespace-pre-wrap">${pick}</div>
+        <article data-tweet-id="1"><div dir="auto" class="whitespace-pre-wrap"><span>${claim}</span></div></article></article>`,
+    badges: 1,
+    read: { id: "1910000000000000000", author: "@two", date: "2025-04-09" },
+  },
+  "Mastodon's redesign": {
+    html: `<div id="mastodon"><article data-id="1" data-variant="feed"><div lang="en"><p>${claim}</p></div></article>
+      <article data-id="2" data-variant="feed"><bdi>Two</bdi><div lang="en"><p>${pick}</p></div></article>
+      <article data-id="3" data-variant="feed" class="_root_1 _isMessage_1"><div lang="en">${claim}</div></article></div>`,
+    badges: 1,
+    read: { id: "2", author: "Two", restricted: true },
+  },
   Bluesky: {
     html: `<div role="link" data-testid="feedItem-by-one.example"><a href="/profile/one.example/post/3aaa">1h</a>
         <div data-testid="postText" data-word-wrap="1">${claim}</div></div>
-      <div role="link" data-testid="feedItem-by-two.example"><a href="/profile/two.example/post/3bbb">2h</a>
-        <div data-testid="postText" data-word-wrap="1">${pick}</div>
+      <div role="link" data-testid="feedItem-by-two.example"><a href="/profile/two.example/post/3lmfvhxkfcs2a">2 h</a>
+        <div style="display: flex"><div data-testid="postText" data-word-wrap="1" style="flex: 1">${pick}</div></div>
+        <a href="https://news.example/card">A card</a>
         <div role="link" aria-label="Post by one.example"><div data-word-wrap="1">${claim}</div></div>
         <div data-testid="repostCount">1,2K</div></div>
       <div data-testid="convoScreen"><div role="link"><div data-testid="postText" data-word-wrap="1">${claim}</div></div></div>`,
     badges: 2,
-    read: { id: "3bbb", author: "two.example" },
+    read: {
+      id: "3lmfvhxkfcs2a",
+      author: "two.example",
+      date: "2025-04-09",
+      link: "https://news.example/card",
+    },
     viral: true,
   },
   Reddit: {
@@ -74,17 +93,18 @@ export const samples = (claim: string): Record<string, Sample> => ({
         <div role="button"><span>2.5K shares</span></div></div></div></div>
       <div data-pagelet="ChatTab"><div dir="auto">${claim}</div></div>`,
     badges: 1,
-    read: { id: textId, author: "Two", restricted: true },
+    read: { id: textId, author: "Two", restricted: true, cut: true },
     viral: true,
   },
   Threads: {
     html: `<div data-pressable-container><a href="/@two"><span dir="auto">two</span></a>
         <span dir="auto"><a href="/@two/post/Bbb"><time datetime="2025-03-01T09:00:00Z">2h</time></a></span>
         <span dir="auto">${pick}</span><span dir="auto">1/2</span>
+        <a href="https://l.threads.com/?u=https%3A%2F%2Fnews.example%2Fcard"><span dir="auto">A card</span></a><a href="/search?place=1"><span dir="auto">A place</span></a>
         <div data-pressable-container><a href="/@one"><span dir="auto">one</span></a><a href="/@one/post/Aaa"><span dir="auto">${claim}</span></a></div>
         <div role="button"><svg aria-label="Repost"></svg><span dir="auto">1.1K</span></div></div>`,
     badges: 1,
-    read: { id: "Bbb", author: "two" },
+    read: { id: "Bbb", author: "two", date: "2025-03-01", link: "https://news.example/card" },
     viral: true,
   },
   LinkedIn: {

@@ -15,6 +15,10 @@ export type Adapter = {
   text: string | ((post: Markup) => Element[]);
   /** Parts of those that are not the author's words, such as "Show more". */
   skip?: string;
+  /** Selects what shows that the rest of the text is not in the page yet. */
+  cut?: string;
+  /** Selects the links of cards, which stand outside the text. */
+  cards?: string;
   id(post: Markup): string | null | undefined;
   details(post: Markup): { [Field in keyof PostInfo]?: PostInfo[Field] | undefined };
   /** Where the badge goes, if not after the text. */
@@ -22,6 +26,8 @@ export type Adapter = {
   /** The buttons that like a post and that share it, but not those that undo either. Only a study reads them. */
   like?: string;
   share?: string;
+  /** Whether such a button would undo, where no selector can tell. */
+  undoes?(post: Markup, button: Element): boolean;
   /** Private messages, by the page's path and by their containers. */
   privatePaths?: RegExp;
   privateAreas?: string;

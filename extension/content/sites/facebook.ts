@@ -1,4 +1,5 @@
 import { type Adapter, labelledCount, type Markup } from "./adapter";
+import { fromAge } from "./dates";
 
 const AUTHOR = '[data-ad-rendering-role="profile_name"]';
 const MESSAGE =
@@ -7,8 +8,9 @@ const STORY = `:is([role="main"], [role="dialog"]) div[aria-posinset], [role="fe
 /** A shared post is the block that has an author and a message of its own, below the sharer's header. */
 const SHARED = `:is(${STORY}) :is(:has(${AUTHOR}), ${AUTHOR}) ~ div:has(${AUTHOR}):has(${MESSAGE})`;
 
-const permalink = (post: Markup) =>
-  post.href('a[href*="/posts/"], a[href*="story_fbid="]')?.replace(/[?&]__(cft|tn)__.*/, "");
+const STAMP = 'a[href*="/posts/"], a[href*="story_fbid="]';
+
+const permalink = (post: Markup) => post.href(STAMP)?.replace(/[?&]__(cft|tn)__.*/, "");
 
 export const facebook: Adapter = {
   name: "Facebook",
@@ -16,10 +18,13 @@ export const facebook: Adapter = {
   post: `${STORY}, ${SHARED}`,
   text: MESSAGE,
   skip: '[role="button"]',
+  cut: `${MESSAGE} [role="button"]`,
+  cards: 'a[href^="https://l.facebook.com/"]',
   // The permalink may come only after a hover, so it cannot name the post.
   id: () => null,
   details: (post) => ({
     author: post.text(AUTHOR) ?? post.text(":is(h2, h3, h4) a"),
+    date: fromAge(post.one(STAMP)?.ariaLabel ?? post.text(STAMP)),
     url: permalink(post),
     has_media: Boolean(post.one('a[href*="/photo"], video')),
     shares: labelledCount(post, /^[\d.,]+\s?[KM]? shares?$/),

@@ -3,18 +3,20 @@ import { bluesky } from "./bluesky";
 import { facebook } from "./facebook";
 import { hackerNews } from "./hacker-news";
 import { linkedin } from "./linkedin";
-import { mastodon } from "./mastodon";
+import { mastodon, newMastodon } from "./mastodon";
 import { oldReddit, reddit } from "./reddit";
 import { threads } from "./threads";
-import { x } from "./x";
+import { lightX, x } from "./x";
 import { youtube } from "./youtube";
 
 export const adapters: Adapter[] = [
   x,
+  lightX,
   bluesky,
   reddit,
   oldReddit,
   mastodon,
+  newMastodon,
   threads,
   linkedin,
   youtube,

@@ -10,6 +10,7 @@ export const mastodon: Adapter = {
   hosts: [],
   post: "#mastodon :is(.status, .detailed-status)",
   text: ".status__content__text",
+  cards: "a.status-card, .status-card a",
   like: "button.star-icon:not(.active)",
   share: "button:has(.icon-retweet):not(.active)",
   id: (post) => post.root.getAttribute("data-id") ?? permalink(post)?.match(/\/(\d+)$/)?.[1],
@@ -27,4 +28,27 @@ export const mastodon: Adapter = {
   spot: (_, text) => ({ element: text.closest(".status__content") ?? text, after: true }),
   privatePaths: /^(\/deck)?\/(conversations|timelines\/direct)\b/,
   privateAreas: `#mastodon .conversation, ${visibility("direct")}`,
+};
+
+/** The redesign, whose class names are generated. */
+export const newMastodon: Adapter = {
+  name: "Mastodon",
+  hosts: [],
+  post: "#mastodon article[data-id][data-variant]",
+  // Behind a content warning it is only blurred.
+  text: (post) =>
+    post
+      .all("div[lang]")
+      .slice(0, 1)
+      .filter((text) => !text.closest("[inert]")),
+  id: (post) => post.root.getAttribute("data-id"),
+  details: (post) => ({
+    author: post.text("bdi") ?? post.href('a[href^="/@"]')?.match(/\/@([^/?]+)/)?.[1],
+    date: post.date(),
+    url: post.one("time")?.closest("a")?.href,
+    has_media: Boolean(post.one("picture, video")),
+    // Nothing stable tells a public post from one for followers.
+    restricted: true,
+  }),
+  privateAreas: '#mastodon article:is([class*="isMessage"], [class*="is-message"])',
 };

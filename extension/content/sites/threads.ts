@@ -2,13 +2,21 @@ import { type Adapter, count, type Markup } from "./adapter";
 
 const permalink = (post: Markup) => post.href('a[href*="/post/"]')?.match(/^.+?\/post\/[^/?#]+/)?.[0];
 
-/** Nothing marks the text, so it is whatever is no name, date, button or part counter. */
+/** Like, reply, repost and send, whose labels are translated. A quoted post has none. */
+function actions(post: Markup): Element[] {
+  const buttons = post.all('[role="button"]:has(svg)');
+  return post.isQuoted() || buttons.length < 4 ? [] : buttons.slice(-4);
+}
+
+/** Nothing marks the text. It comes before the media and the actions, and is in no link, button or date. */
 function text(post: Markup): Element[] {
-  const furniture = `time, [role="button"], a[href^="/@"]${post.isQuoted() ? ':not([href*="/post/"])' : ""}`;
+  const furniture = `time, [role="button"], a${post.isQuoted() ? ':not([href^="/@"][href*="/post/"])' : ""}`;
+  const end = post.one("picture, video") ?? actions(post)[0];
   return post.all('span[dir="auto"]').filter((span) => {
     const around = span.closest(furniture);
     const isFurniture = (around && post.root.contains(around)) || span.querySelector("time");
-    return !isFurniture && !/^\d+\s*\/\s*\d+$/.test(span.textContent?.trim() ?? "");
+    const isPast = end && end.compareDocumentPosition(span) & Node.DOCUMENT_POSITION_FOLLOWING;
+    return !isFurniture && !isPast && !/^\d+\s*\/\s*\d+$/.test(span.textContent?.trim() ?? "");
   });
 }
 
@@ -18,6 +26,7 @@ export const threads: Adapter = {
   post: "[data-pressable-container]",
   text,
   skip: '[role="button"]',
+  cards: 'a[href^="http"]',
   id: (post) => permalink(post)?.split("/post/")[1],
   details: (post) => ({
     author: post.href('a[href^="/@"]')?.match(/\/@([^/?]+)/)?.[1],
@@ -25,8 +34,15 @@ export const threads: Adapter = {
     url: permalink(post),
     has_media: Boolean(post.one("picture, video")),
     shares: count(
-      post.one('svg[aria-label="Repost"]')?.closest('[role="button"]')?.textContent?.replace("Repost", ""),
+      (actions(post)[2] ?? post.one('[role="button"]:has(svg[aria-label="Repost"])'))?.querySelector(
+        'span[dir="auto"]',
+      )?.textContent,
     ),
+  }),
+  // A quoted post's text is inside its link.
+  spot: (post, text) => ({
+    element: (post.isQuoted() && post.all("a").find((link) => link.contains(text))) || text,
+    after: true,
   }),
   privatePaths: /^\/messages\b/,
 };

@@ -1,5 +1,6 @@
 import { textOf } from "../text";
 import { type Adapter, count, Markup } from "./adapter";
+import { fromId } from "./dates";
 
 const ARTICLE = 'article[data-testid="tweet"]';
 const POST = `${ARTICLE}, ${ARTICLE} div[role="link"]:has([data-testid="User-Name"])`;
@@ -22,6 +23,8 @@ export const x: Adapter = {
   hosts: ["x.com", "twitter.com"],
   post: POST,
   text: TEXT,
+  cut: '[data-testid="tweet-text-show-more-link"]',
+  cards: '[data-testid="card.wrapper"] a',
   id: (post) => permalink(post)?.match(/\/status\/(\d+)/)?.[1],
   details: (post) => ({
     thread: thread(post),
@@ -41,4 +44,29 @@ export const x: Adapter = {
   share: '[data-testid="retweet"]',
   privatePaths: /^\/(messages|i\/chat)\b/,
   privateAreas: '[data-testid="DMDrawer"], [data-testid="chat-drawer-root"]',
+};
+
+const LIGHT_TEXT = 'div[dir="auto"].whitespace-pre-wrap';
+const FIRST_ID_AT = 1_288_834_974_657;
+const lightId = (post: Markup) => post.root.getAttribute("data-tweet-id");
+
+/** X's second front end, which has no test ids. */
+export const lightX: Adapter = {
+  name: "X",
+  hosts: x.hosts,
+  post: 'article[data-tweet-id]:not([data-testid="tweet"])',
+  text: (post) => post.all(LIGHT_TEXT).filter((text) => !text.closest('[data-slot="hover-card-trigger"]')),
+  skip: 'button, [role="button"]',
+  cut: `${LIGHT_TEXT} :is(button, [role="button"])`,
+  cards: 'a[href^="https://t.co/"]',
+  id: lightId,
+  details: (post) => ({
+    author: post
+      .all("a")
+      .map((link) => link.textContent?.trim())
+      .find((name) => name?.startsWith("@")),
+    date: fromId(lightId(post), FIRST_ID_AT),
+    url: post.href(`a[href$="/status/${CSS.escape(lightId(post) ?? "")}"]`),
+    has_media: Boolean(post.one('img[src*="/media/"], video')),
+  }),
 };
