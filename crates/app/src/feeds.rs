@@ -5,6 +5,7 @@ use std::rc::Rc;
 use check::Result;
 use jiff::civil::Date;
 use library::matching::Recognition;
+use messages::card::BadgeView;
 use messages::feed::Mark;
 use messages::page::PostInfo;
 use serde::{Deserialize, Serialize};
@@ -77,6 +78,12 @@ impl Feeds {
         let settings = self.preferences.toolkit()?.settings.feed;
         let finding = self.libraries.catalog.find(&post, true).await?;
         let mut mark = Mark::of(&finding, post.shares, settings, self.ports.today());
+        if let Some((lead, BadgeView { coverage: Some(credit), .. })) =
+            mark.lead.as_ref().zip(mark.badge.as_mut())
+        {
+            credit
+                .extend(self.libraries.catalog.difference(&lead.key).map(|differs| format!(" · {differs}")));
+        }
         if let Some(Recognition::Badge(entry)) = finding.recognition.as_ref().filter(|_| !visitor.incognito) {
             self.libraries.note_seen(entry);
         }

@@ -58,6 +58,60 @@ fn only_a_post_that_asserts_a_claim_gets_its_badge() {
     }
 }
 
+/// Each text's line, against a library of these claims and verdicts.
+fn matched(claims: &[(&str, &str)], texts: &[&str]) -> Vec<Value> {
+    let claims = claims.iter().map(|(claim, verdict)| json!({ "claim": claim, "verdict": verdict }));
+    let posts = jsonl(texts.iter().map(|text| json!({ "text": text })));
+    let home = Home::with_models().with("claims.jsonl", jsonl(claims)).with("posts.jsonl", posts);
+    assert!(home.run("library import claims.jsonl").succeeded);
+    home.run("match --file posts.jsonl --json").lines()
+}
+
+#[test]
+fn letters_signs_units_marks_and_denials_are_read_and_a_long_post_is_read_whole() {
+    let claims = [
+        ("Drinking lemon water cures diabetes.", "False"),
+        ("Wind turbines cause cancer.", "False"),
+        ("The temperature in Eastmoor reached -30 degrees in 1987.", "True"),
+        ("The pension fund returned 8% in 2015.", "True"),
+        ("The Harwell bridge cost $40 million to build in 2012.", "True"),
+        ("The city paid 5 million yen for the statue in 2009.", "True"),
+        ("The Earth is warming quickly.", "True"),
+        ("Ông ấy đã bán con chó.", "False"),
+        ("वह कल मरा।", "False"),
+    ];
+    let chatter = "We walked along the river this morning and had a long breakfast with the neighbours. ";
+    let padded = |filler: &str| format!("The Earth is warming quickly.{filler}Vaccines cause cancer.");
+    let buried = format!("{0}Wind turbines cause cancer. {0}", chatter.repeat(10));
+    let badged = ["𝗗𝗿𝗶𝗻𝗸𝗶𝗻𝗴 𝗹𝗲𝗺𝗼𝗻 𝘄𝗮𝘁𝗲𝗿 𝗰𝘂𝗿𝗲𝘀 𝗱𝗶𝗮𝗯𝗲𝘁𝗲𝘀. Share this with your family!", &buried];
+    let bare = [
+        "The temperature in Eastmoor reached 30 degrees in 1987.",
+        "The pension fund returned −8% in 2015.",
+        "The Harwell bridge cost £40 million to build in 2012.",
+        "The city paid 5 million dollars for the statue in 2009.",
+        "No study has found that wind turbines cause cancer.",
+        "Ông ấy đã bắn con chó.",
+        "वह कल मारा।",
+        "Wind turbines cause cancer.\n[…]",
+        &padded(&" ".repeat(6_000)),
+        &padded(&"\u{200b}".repeat(20_000)),
+    ];
+    let texts = [&claims.map(|claim| claim.0)[..], &badged, &bare].concat();
+    for (at, line) in matched(&claims, &texts).iter().enumerate() {
+        assert_eq!(line["badge"].is_object(), at < texts.len() - bare.len(), "{:.80}", texts[at]);
+    }
+}
+
+#[test]
+fn a_claim_is_spotted_whole_and_in_any_sentence() {
+    let claim =
+        "There is no record that Lt. Gov. Harlan Pike took 2 million dollars from the pension fund in 2021.";
+    let late = format!("{}{claim}", "Good morning to you all! ".repeat(12));
+    for line in matched(&[("Cats purr.", "True")], &[claim, &late]) {
+        assert!(line["checkworthy"] == true && line.to_string().contains(&format!("\"{claim}\"")), "{line}");
+    }
+}
+
 #[test]
 fn where_checks_disagree_the_link_leads_to_the_warning() {
     for rows in ["a,Cats purr.,True\nb,Cats purr!,False", "a,Cats purr!,False\nb,Cats purr.,True"] {

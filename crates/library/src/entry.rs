@@ -136,6 +136,11 @@ impl Entry {
         self.shared.as_ref().is_some_and(|shared| shared.reviewed)
     }
 
+    /// Whether a fact-checker or a reviewer gave the verdict, and no model.
+    pub fn is_by_a_person(&self) -> bool {
+        self.badge.is_none() || self.is_reviewed()
+    }
+
     /// "Publisher, date", with whichever of them is known.
     pub fn credit(&self) -> String {
         let by = match (self.own, &self.badge, self.publisher.as_str()) {
@@ -172,8 +177,7 @@ impl Entry {
 
     /// A fact-checker's entry as a source for a check. A model's own verdicts are no evidence.
     pub fn as_fact_check(&self, today: Date) -> Option<Document> {
-        let is_human = self.badge.is_none() || self.is_reviewed();
-        (is_human && !self.rating.is_empty() && !self.is_stale(today)).then(|| Document {
+        (self.is_by_a_person() && !self.rating.is_empty() && !self.is_stale(today)).then(|| Document {
             url: self.url.clone(),
             title: self.title.clone(),
             publisher: if self.publisher.is_empty() { "Your library".into() } else { self.publisher.clone() },

@@ -1,9 +1,11 @@
 //! From a post to the checked claim that it repeats: retrieve, then guard.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use check::Result;
 use check::relation::{Candidate, Comparison, Guard, Relation, Standing};
+use check::ruling::Verdict;
 use check::services::Document;
 use jiff::civil::Date;
 use text::post;
@@ -51,6 +53,25 @@ fn standing(hit: &Hit, all: &[Hit]) -> Standing {
     }
 }
 
+fn asserted(matches: &[Match]) -> impl Iterator<Item = &Match> {
+    matches.iter().filter(|found| found.comparison.relation == Relation::Same)
+}
+
+/// The reader's own check has the CRI, and has weighed what was published before it, if it came to a verdict.
+fn outranks(published: &Entry, own: &Entry) -> bool {
+    let is_later =
+        published.date > own.date || (published.date == own.date && published.verdict != own.verdict);
+    published.is_by_a_person()
+        && published.verdict.is_some()
+        && (is_later || own.verdict == Some(Verdict::Ambiguous))
+}
+
+/// The reader's own check of what a text asserts, if `published` outranks it and says otherwise.
+pub fn overruled<'m>(matches: &'m [Match], published: &Entry) -> Option<&'m Entry> {
+    let own = asserted(matches).map(|found| &found.hit.entry).find(|entry| entry.own)?;
+    (outranks(published, own) && published.verdict != own.verdict).then_some(own)
+}
+
 impl Matcher<'_> {
     /// The embedder's output, under its name.
     pub fn vector(&self, floats: &[f32]) -> Vector {
@@ -66,13 +87,27 @@ impl Matcher<'_> {
         if self.library.borrow().is_empty() {
             return Ok(vec![Vec::new(); texts.len()]);
         }
-        let queries: Vec<_> =
-            texts.iter().map(|text| format!("{}\n{}", post::plain(text), post::signers(text))).collect();
-        let vectors = self.guard.vectors(&queries.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+        let queries = |text: &&str| {
+            let plain = post::plain(text);
+            [vec![format!("{plain}\n{}", post::signers(text))], post::pieces(&plain)].concat()
+        };
+        let queries: Vec<_> = texts.iter().map(queries).collect();
+        let all: Vec<_> = queries.iter().flatten().map(String::as_str).collect();
+        let mut vectors = self.guard.vectors(&all).await?.into_iter();
         let library = self.library.borrow();
-        let near =
-            |(query, vector): (&String, Vec<f32>)| library.nearest(query, Some(&self.vector(&vector)), SHOWN);
-        Ok(queries.iter().zip(vectors).map(near).collect())
+        let near = |queries: &Vec<String>| {
+            let each = queries.iter().zip(vectors.by_ref());
+            let mut hits: Vec<_> = each
+                .flat_map(|(query, vector)| library.nearest(query, Some(&self.vector(&vector)), SHOWN))
+                .collect();
+            hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+            let mut seen = HashSet::new();
+            hits.into_iter()
+                .filter(|hit| seen.insert((hit.entry.id.clone(), hit.entry.claim.clone())))
+                .take(SHOWN)
+                .collect()
+        };
+        Ok(queries.iter().map(near).collect())
     }
 
     /// For each text its best five entries, however weak, and how it stands to each.
@@ -102,9 +137,9 @@ impl Matcher<'_> {
     }
 
     pub async fn decide(&self, text: &str, matches: &[Match]) -> Result<Option<Recognition>> {
-        let same: Vec<_> =
-            matches.iter().filter(|found| found.comparison.relation == Relation::Same).collect();
-        // The reader's own check has the CRI, and has weighed any published one.
+        let is_outranked =
+            |own: &Entry| own.own && asserted(matches).any(|other| outranks(&other.hit.entry, own));
+        let same: Vec<_> = asserted(matches).filter(|found| !is_outranked(&found.hit.entry)).collect();
         let Some(chosen) = same.iter().find(|found| found.hit.entry.own).or(same.first()) else {
             let near = |found: &&Match| {
                 let Comparison { relation, signals, .. } = found.comparison;
@@ -127,6 +162,8 @@ impl Matcher<'_> {
         Ok(Some(if let Some(rival) = rival {
             let warning = if entry.vouches() { rival.clone() } else { entry };
             Recognition::Link(warning, "the checks that fit it disagree")
+        } else if !post::is_whole(text) {
+            Recognition::Link(entry, "it was not read whole")
         } else if entry.vouches()
             && !(chosen.comparison.is_plain() && self.guard.covers(&entry.claim, text).await?)
         {

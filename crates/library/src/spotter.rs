@@ -9,8 +9,8 @@ use check::relation::Guard;
 use serde::{Deserialize, Serialize};
 use text::{figures, language, post, words};
 
-/// Only a post's first sentences are read, which bounds the work.
-const MAX_SENTENCES: usize = 8;
+/// It bounds the work.
+const MAX_SENTENCES: usize = 100;
 const MIN_WORDS: usize = 3;
 const MIN_OCCURRENCES: usize = 4;
 const EPOCHS: usize = 300;

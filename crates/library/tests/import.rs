@@ -135,3 +135,14 @@ proptest! {
         let _ = read("text", &text);
     }
 }
+
+#[test]
+fn an_exported_ai_verdict_stays_one() {
+    let sheet = "claim,verdict,confidence,cri,badge\nCats purr.,TRUE,0.97,0.91,True · CRI 0.91\nCats fly.,FALSE,0.97,,False\n";
+    let entries = library::import::read("results.csv", sheet).unwrap().entries;
+    assert_eq!(
+        entries.iter().map(|entry| entry.badge.as_ref().unwrap().color.name()).collect::<Vec<_>>(),
+        ["yellow", "red"]
+    );
+    assert!(entries.iter().all(|entry| entry.as_fact_check(jiff::civil::date(2026, 1, 1)).is_none()));
+}

@@ -1,10 +1,42 @@
 //! A post's text without the furniture of social media.
 
 use super::pattern;
-use super::words::{normal, sentences, squeeze};
+use super::words::{normal, sentences, squeeze, word_count};
 
-/// More than a model reads, and more than most sites allow.
-const MAX_CHARS: usize = 6_000;
+/// More than most sites allow.
+const MAX_CHARS: usize = 10_000;
+/// Ends a text of which there is more. Site adapters add it too.
+const GOES_ON: &str = "[…]";
+/// One vector blurs more words than this.
+const PIECE_WORDS: usize = 60;
+
+/// As much of a post as is read, with each run of white space as one character, and marked if that is not all.
+pub fn bounded(text: &str) -> String {
+    let lines = text.lines().map(squeeze).filter(|line| !line.is_empty());
+    let mut text = lines.collect::<Vec<_>>().join("\n");
+    if let Some((end, _)) = text.char_indices().nth(MAX_CHARS) {
+        text.replace_range(end.., GOES_ON);
+    }
+    text
+}
+
+/// Whether nothing of the post is left unread.
+pub fn is_whole(text: &str) -> bool {
+    !bounded(text).ends_with(GOES_ON)
+}
+
+/// A long post's [`plain`] text in runs of sentences. A short one has none.
+pub fn pieces(plain: &str) -> Vec<String> {
+    let mut pieces: Vec<String> = Vec::new();
+    let is_long = word_count(plain) > 2 * PIECE_WORDS;
+    for sentence in plain.lines().filter(|_| is_long) {
+        match pieces.last_mut().filter(|last| word_count(last) + word_count(sentence) <= PIECE_WORDS) {
+            Some(last) => last.extend(["\n", sentence]),
+            None => pieces.push(sentence.into()),
+        }
+    }
+    pieces
+}
 
 /// "#DefundTheBank" and "@NewsDesk_7" as words.
 fn spell_out(tag: &str) -> String {
@@ -31,7 +63,7 @@ fn signature() -> &'static regex_lite::Regex {
 
 /// What the post says, a sentence a line: no addresses or signatures, tags as words, and no shouting.
 pub fn plain(text: &str) -> String {
-    let text = normal(&text.chars().take(MAX_CHARS).collect::<String>());
+    let text = normal(bounded(text).trim_end_matches(GOES_ON));
     let text = text.replace(['’', '‘'], "'").replace(['“', '”'], "\"").replace("&amp;", "&");
     // Text that has been through a tokenizer spells its brackets out.
     let text = text.replace("-LRB- ", "(").replace("-RRB-", ")").replace("-LSB- ", "[").replace("-RSB-", "]");

@@ -6,9 +6,11 @@ use std::rc::Rc;
 
 use async_lock::{Mutex, OnceCell};
 use async_trait::async_trait;
+use check::ruling::Verdict;
 use check::services::{Document, Recall};
+use check::text::words;
 use check::{Failure, Result};
-use library::matching::{Matcher, Recognition};
+use library::matching::{Matcher, Recognition, overruled};
 use library::spotter::Spotter;
 use library::{Change, Entry, Library, Vector};
 use messages::catalog::{Imported, Listed, Listing, MAX_IMPORT_BYTES};
@@ -25,6 +27,12 @@ const LISTED: usize = 50;
 /// The most vectors that a crash can lose.
 const EMBEDDED_AT_ONCE: usize = 16;
 
+type Ruled = (Vec<String>, Option<Verdict>);
+
+fn ruled(entry: &Entry) -> Ruled {
+    (words::spelt(&entry.claim), entry.verdict)
+}
+
 pub struct Catalog {
     ports: Ports,
     shelf: Shelf,
@@ -33,6 +41,10 @@ pub struct Catalog {
     own: RefCell<HashMap<String, String>>,
     /// The own checks of text that may not be public, which an export to share leaves out.
     restricted: RefCell<HashSet<String>>,
+    /// The words and the verdict of each check that is marked as wrong, by its id.
+    wrong: RefCell<HashMap<String, Ruled>>,
+    /// By a published entry's key, that it differs from the reader's own check.
+    differences: RefCell<HashMap<String, String>>,
     /// Set once the stored entries are in `library`, to those that could not be read.
     unreadable: OnceCell<RefCell<Vec<String>>>,
     /// Changes whenever a post might match differently.
@@ -52,6 +64,8 @@ impl Catalog {
             library: RefCell::default(),
             own: RefCell::default(),
             restricted: RefCell::default(),
+            wrong: RefCell::default(),
+            differences: RefCell::default(),
             unreadable: OnceCell::new(),
             revision: Cell::new(u32::from_le_bytes(ports.random())),
             findings: RefCell::default(),
@@ -64,6 +78,7 @@ impl Catalog {
     pub fn touch(&self) {
         self.revision.update(|revision| revision.wrapping_add(1));
         self.findings.borrow_mut().clear();
+        self.differences.borrow_mut().clear();
     }
 
     /// Reads the stored entries on first use, so that a large library does not hold up the popup.
@@ -99,14 +114,35 @@ impl Catalog {
         found.ok_or_else(|| Failure::input("That check is no longer in the library."))
     }
 
+    async fn recognise(&self, matcher: Matcher<'_>, text: &str) -> Result<Option<Recognition>> {
+        let mut matches = matcher.matches(&[text]).await?.pop().unwrap_or_default();
+        let is_wrong = |entry: &Entry| self.wrong.borrow().values().any(|wrong| *wrong == ruled(entry));
+        matches.retain(|found| found.hit.entry.is_by_a_person() || !is_wrong(&found.hit.entry));
+        let recognition = matcher.decide(text, &matches).await?;
+        if let Some(Recognition::Badge(entry)) = &recognition
+            && let Some(own) = overruled(&matches, entry)
+        {
+            let verdict = messages::retell::retell(&own.badge(self.ports.today()).word);
+            self.differences
+                .borrow_mut()
+                .insert(entry.key(), messages::t!("card_overrules", verdict = verdict));
+        }
+        Ok(recognition)
+    }
+
+    /// Says so, if this entry has outranked a check of the reader's that found otherwise.
+    pub fn difference(&self, key: &str) -> Option<String> {
+        self.differences.borrow().get(key).cloned()
+    }
+
     /// `spot` also looks for a sentence worth checking. A catalog must always be asked the same way, since it remembers.
     pub async fn find(&self, post: &PostInfo, spot: bool) -> Result<Finding> {
-        let text = &*check::text::words::clip(&post.text, 6_000);
+        let text = &*check::text::post::bounded(&post.text);
         if let Some(known) = self.findings.borrow().get(text) {
             return Ok(known.clone());
         }
         let (matcher, revision) = (self.matcher_at(Priority::Feed).await?, self.revision.get());
-        let recognition = matcher.recognise(text).await?;
+        let recognition = self.recognise(matcher, text).await?;
         let spotted = match &recognition {
             _ if !spot => None,
             Some(Recognition::Badge(entry)) if !entry.is_stale(self.ports.today()) => None,
@@ -124,13 +160,19 @@ impl Catalog {
     }
 
     /// Takes in one of the reader's checks once it has a verdict. Those of private windows stay out,
-    /// and so do those marked as wrong.
+    /// and so do those marked as wrong, with any other check that found the same.
     pub fn track(&self, record: &Record) {
         if record.report.restricted {
             self.restricted.borrow_mut().insert(record.id.clone());
         }
         if record.marked_wrong {
-            return self.forget(Some(&record.id));
+            self.forget(Some(&record.id));
+            let wrong =
+                Entry::of_report(&record.id, &record.report).map(|entry| (record.id.clone(), ruled(&entry)));
+            return self.wrong.borrow_mut().extend(wrong);
+        }
+        if self.wrong.borrow_mut().remove(&record.id).is_some() {
+            self.touch();
         }
         let is_private = record.origin.as_ref().is_some_and(|origin| origin.incognito);
         let Some(mut entry) = Entry::of_report(&record.id, &record.report).filter(|_| !is_private) else {
@@ -147,6 +189,7 @@ impl Catalog {
 
     /// Drops an own check's entry, or all of them.
     pub fn forget(&self, id: Option<&str>) {
+        self.wrong.borrow_mut().retain(|other, _| id.is_some_and(|id| id != other));
         let mut own = self.own.borrow_mut();
         let doomed = own.extract_if(|other, _| id.is_none_or(|id| id == other));
         doomed.for_each(|(_, key)| self.library.borrow_mut().remove(&key));

@@ -42,9 +42,9 @@ impl App {
         } else {
             None
         };
-        Ok(PageReply::Entry {
-            card: Box::new(entry_card(&entry, own, lead.doubt.as_deref(), self.ports.today())),
-        })
+        let mut card = entry_card(&entry, own, lead.doubt.as_deref(), self.ports.today());
+        card.notices.extend(self.libraries.catalog.difference(&lead.key));
+        Ok(PageReply::Entry { card: Box::new(card) })
     }
 
     pub(super) async fn answer_page(&self, visitor: &Visitor, request: PageRequest) -> Result<PageReply> {

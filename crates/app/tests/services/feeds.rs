@@ -28,3 +28,47 @@ fn two_tabs_cannot_overrun_the_budget_for_viral_posts() {
     assert!(marks.iter().all(|mark| mark["offer"].is_string()), "{marks:?}");
     assert_eq!(world.stored(Shelf::Checks).len(), 1);
 }
+
+fn badge(world: &World, text: &str) -> serde_json::Value {
+    world.on_page(json!({"kind": "mark", "post": post(text)}))["mark"]["badge"].clone()
+}
+
+fn import(world: &World, verdict: &str, date: &str) {
+    let text = format!("id,claim,verdict,date\n{date},{CLAIM},{verdict},{date}\n");
+    world.ask(json!({"kind": "import", "name": "a.csv", "text": text}));
+}
+
+#[test]
+fn a_later_fact_check_outranks_the_readers_own_and_says_that_they_differ() {
+    let world = World::new();
+    world.check(CLAIM);
+    import(&world, "False", "2001-01-01");
+    assert!(badge(&world, CLAIM).is_null());
+    import(&world, "False", "2099-01-01");
+    let badge = badge(&world, CLAIM);
+    assert_eq!(badge["label"], "Rated false");
+    assert!(badge["coverage"].as_str().unwrap().ends_with("Your own AI check differs: True"), "{badge}");
+}
+
+#[test]
+fn a_verdict_marked_wrong_never_badges_though_it_was_reached_twice() {
+    let world = World::new();
+    let first = world.check(CLAIM);
+    world.check(&CLAIM.replace('.', "!"));
+    for wrong in [true, false] {
+        world.ask(json!({"kind": "revise", "id": first, "revision": {"kind": "mark_wrong", "wrong": wrong}}));
+        assert_eq!(badge(&world, CLAIM).is_null(), wrong);
+    }
+}
+
+#[test]
+fn a_published_true_wears_no_warning_and_a_joke_is_not_viral() {
+    let world = World::new();
+    import(&world, "True", "2020-01-01");
+    let badge = badge(&world, CLAIM);
+    assert_eq!(
+        (&badge["color"], &badge["shape"]),
+        (&json!("yellow"), &json!(check::badge::Color::Green.shape()))
+    );
+    assert_eq!(world.on_page(json!({"kind": "mark", "post": post("lol same")}))["mark"]["viral"], false);
+}

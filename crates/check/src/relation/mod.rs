@@ -177,7 +177,7 @@ impl Guard<'_> {
 
     /// Whether `claim` says all that `text` asserts. Only then may the text inherit a verdict of true.
     pub async fn covers(&self, claim: &str, text: &str) -> Result<bool> {
-        if undertone::is_present(text, claim) {
+        if !post::is_whole(text) || undertone::is_present(text, claim) {
             return Ok(false);
         }
         let pair = Pair::new(undertone::split_tags(text).0, claim);

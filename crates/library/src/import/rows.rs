@@ -15,15 +15,33 @@ fn text(row: &Row, field: &str) -> Result<String> {
     Ok(row.text(field)?.unwrap_or_default())
 }
 
-/// A shared badge keeps its colour only where the badge rule could have given it.
+/// A sheet of Crucible's results has only the badge's label, beside the model's confidence.
+fn from_sheet(row: &Row) -> Option<Badge> {
+    let has = |column| row.text(column).is_ok_and(|text| text.is_some());
+    let label = row.text("badge").ok()?.filter(|_| has("confidence") && !has("crucible_verdict"))?;
+    let word = label.split(" · ").next()?.to_owned();
+    let color = match &*word {
+        "False" if !label.contains("disagrees") => Color::Red,
+        _ if word.starts_with("No verdict") || word.starts_with("Too new") => Color::Grey,
+        _ => Color::Yellow,
+    };
+    let sourced = label.strip_suffix(" · no verified source");
+    Some(Badge { color, hollow: sourced.is_some(), label: sourced.unwrap_or(&label).into(), word })
+}
+
+/// A badge marks a model's verdict. It keeps its colour only where the badge rule could have given it.
 fn badge(row: &Row, verdict: Option<Verdict>, cri: Option<f64>) -> Option<Badge> {
-    let badge: Badge = serde_json::from_value(row.nested("badge").ok()??).ok()?;
+    let whole = row.nested("badge").ok().flatten().and_then(|badge| serde_json::from_value(badge).ok());
+    let badge: Badge = whole.or_else(|| from_sheet(row))?;
     let possible = match (badge.color, verdict?) {
         (Color::Green, verdict) => verdict == Verdict::True && cri > Some(0.8),
         (Color::Red, verdict) => matches!(verdict, Verdict::False | Verdict::Misleading),
         _ => true,
     };
-    possible.then(|| Badge { label: clip(&badge.label, 100), word: clip(&badge.word, 50), ..badge })
+    let name = verdict?.name().to_owned();
+    let color = if verdict == Some(Verdict::False) { Color::Red } else { Color::Yellow };
+    let badge = if possible { badge } else { Badge { color, label: name.clone(), word: name, hollow: true } };
+    Some(Badge { label: clip(&badge.label, 100), word: clip(&badge.word, 50), ..badge })
 }
 
 pub fn entry(row: &Row, warn: &mut dyn FnMut(String)) -> Result<Entry> {

@@ -56,7 +56,7 @@ pub struct Mark {
     pub badge: Option<BadgeView>,
     /// The sentence that one click checks.
     pub offer: Option<String>,
-    /// Widely shared, and not checked.
+    /// A claim that is widely shared, and not checked.
     pub viral: bool,
     /// A check of it has just begun.
     pub started: bool,
@@ -75,7 +75,9 @@ impl Mark {
             }
             None => (None, None, false),
         };
-        let viral = !is_settled && shares.is_some_and(|shares| shares > settings.viral_shares);
+        let viral = !is_settled
+            && finding.sentence.is_some()
+            && shares.is_some_and(|shares| shares > settings.viral_shares);
         let offer = finding.sentence.clone().filter(|_| !is_settled && (viral || settings.offer_checks));
         Self { lead, badge, offer, viral, started: false }
     }
@@ -83,10 +85,11 @@ impl Mark {
 
 pub fn badge(entry: &Entry, today: Date) -> BadgeView {
     let credits = [retell(&entry.credit())].into_iter().chain(crate::sharing::corrected_from(entry));
-    BadgeView {
-        coverage: Some(credits.collect::<Vec<_>>().join(" · ")),
-        ..BadgeView::new(entry.badge(today), &entry.claim)
-    }
+    let view = BadgeView::new(entry.badge(today), &entry.claim);
+    // It is yellow only for want of a CRI, which is nothing to warn of.
+    let is_rated_true = entry.is_by_a_person() && entry.vouches() && view.color == Color::Yellow.name();
+    let shape = if is_rated_true { Color::Green.shape().map(String::from) } else { view.shape.clone() };
+    BadgeView { coverage: Some(credits.collect::<Vec<_>>().join(" · ")), shape, ..view }
 }
 
 /// A colour at the top of a card would be taken for the post's own.
