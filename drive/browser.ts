@@ -58,6 +58,8 @@ function copyExtension(source: string, folder: string, hosts: string[]): string 
   const copy = join(folder, "extension");
   cpSync(source, copy, { recursive: true });
   const manifest = JSON.parse(readFileSync(join(copy, "manifest.json"), "utf8"));
+  const data = manifest.browser_specific_settings?.gecko.data_collection_permissions;
+  data?.required.push(...(data.optional?.splice(0) ?? []));
   writeFileSync(join(copy, "manifest.json"), JSON.stringify({ ...manifest, host_permissions: hosts }));
   return copy;
 }

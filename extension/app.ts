@@ -10,10 +10,17 @@ import { packagedText, t } from "./text";
 import init, { installText, mount } from "./wasm/ui.js";
 
 /** It must be the first thing that a click does, or Firefox forgets the click. */
-async function permit(origins: string[]): Promise<void> {
-  if (origins.length > 0 && !(await chrome.permissions.request({ origins }))) {
+async function permit(origins: string[], more = {}): Promise<void> {
+  if (origins.length > 0 && !(await chrome.permissions.request({ origins, ...more }))) {
     throw new Error(t("common_not_allowed", { hosts: origins.join(", ") }));
   }
+}
+
+/** Firefox also asks for the kinds of data that only a study collects. */
+function permitStudy(origins: string[]): Promise<void> {
+  const data_collection =
+    chrome.runtime.getManifest().browser_specific_settings?.gecko?.data_collection_permissions?.optional;
+  return permit(origins, data_collection?.length ? { data_collection } : {});
 }
 
 const timeFormat = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
@@ -22,6 +29,7 @@ const crucibleHost = {
   ...dataHost,
   askEngine: (request: string) => send({ to: "engine", request: JSON.parse(request) }),
   permit,
+  permitStudy,
   downloadBuiltIn,
   builtInState,
   hasBuiltIn: () => "LanguageModel" in globalThis,

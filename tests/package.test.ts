@@ -61,6 +61,18 @@ for (const kind of ["chrome", "firefox"] as const) {
         assert.ok(listing.includes(`\`${permission}\``), permission);
     });
 
+    test("holds no file that the notes for reviewers leave out", () => {
+      const table =
+        readFileSync("docs/release.md", "utf8").split("| In the package |")[1]?.split("\n\n")[0] ?? "";
+      const names = [...table.matchAll(/^\| (.+?) \|/gm)].flatMap((row) => row[1]?.match(/[^`, ]+/g) ?? []);
+      const known = new RegExp(`^(${names.join("|").replaceAll(".", "\\.").replaceAll("*", ".+")})$`);
+      const all = readdirSync(source, { recursive: true, encoding: "utf8" });
+      assert.deepEqual(
+        all.filter((name) => statSync(join(source, name)).isFile() && !known.test(name)),
+        [],
+      );
+    });
+
     test("loads no remote code", () => {
       const policy = JSON.parse(read("manifest.json")).content_security_policy.extension_pages;
       assert.match(policy, /^script-src 'self' 'wasm-unsafe-eval';/);

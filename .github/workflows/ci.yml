@@ -47,7 +47,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-24.04, task: package }
+          # As Mozilla's reviewers build it, so that theirs comes out the same.
+          - { os: ubuntu-24.04-arm, task: package }
           # The older system, so that the command runs with an older C library too.
           - { os: ubuntu-22.04, task: package --command }
           - { os: macos-15, task: package --command }
@@ -61,7 +62,11 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - if: matrix.task == 'package'
+        run: npm install --prefix "$RUNNER_TEMP" node@24 && echo "$RUNNER_TEMP/node_modules/.bin" >> "$GITHUB_PATH"
       - run: cargo xtask ${{ matrix.task }}
+        env:
+          CRUCIBLE_CONTACT: ${{ github.server_url }}/${{ github.repository }}
       # The pattern fails the job if the tag is not the version in Cargo.toml.
       - run: gh release upload "$GITHUB_REF_NAME" dist/crucible-*-"${GITHUB_REF_NAME#v}".zip --clobber
         env:

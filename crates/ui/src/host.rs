@@ -18,6 +18,8 @@ extern "C" {
     fn ask_engine(request: &str) -> Promise;
     /// Call it straight from a click, before any await.
     pub fn permit(origins: Vec<String>) -> Promise;
+    #[wasm_bindgen(js_name = permitStudy)]
+    pub fn permit_study(origins: Vec<String>) -> Promise;
     #[wasm_bindgen(js_name = isPermitted)]
     pub fn is_permitted(origins: Vec<String>) -> Promise;
     /// It takes addresses or patterns. Call it straight from a click too.

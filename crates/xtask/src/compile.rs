@@ -74,7 +74,10 @@ fn manifest(browser: &str) -> Result<String> {
         manifest["browser_specific_settings"] = json!({ "gecko": {
             "id": "{6f0d6d52-3c5e-4f0b-9a57-0c2c1b1e7a44}",
             "strict_min_version": "140.0",
-            "data_collection_permissions": { "required": ["websiteContent", "personalCommunications"] },
+            "data_collection_permissions": {
+                "required": ["websiteContent", "personalCommunications"],
+                "optional": ["websiteActivity", "personallyIdentifyingInfo"],
+            },
         } });
     }
     Ok(serde_json::to_string_pretty(&manifest)?)

@@ -33,7 +33,7 @@ fn consent(current: Current, link: String, offer: Offer) -> AnyView {
     let needed = permissions(&server, &offer.sites);
     let join = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        let permitted = host::permit(needed.clone());
+        let permitted = host::permit_study(needed.clone());
         let request = asks::JoinStudy {
             link: link.clone(),
             consent: offer.hash.clone(),

@@ -61,7 +61,7 @@ fn missing_permission(current: Current, needed: Vec<String>) -> impl IntoView {
             .map(|is| _ = held.try_set(is))
     });
     let allow = move || {
-        let asked = host::permit(needed.get_value());
+        let asked = host::permit_study(needed.get_value());
         feedback.run(async move {
             host::settle::<()>(asked).await?;
             held.try_set(true);
