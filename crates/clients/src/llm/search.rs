@@ -19,7 +19,7 @@ const PAGES: usize = 5;
 const FEE: f64 = 0.01;
 const MAX_TOKENS: u32 = 2_000;
 const MAX_REPLY_BYTES: usize = 4_000_000;
-const SECONDS: u64 = 60;
+const SECONDS: u64 = 120;
 
 pub struct HostedSearch {
     endpoint: Endpoint,
