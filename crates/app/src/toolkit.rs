@@ -6,7 +6,7 @@ use async_lock::Semaphore;
 use check::Result;
 use check::services::{Embedder, Entailer, Llm, Recall, Search, Services};
 use clients::evidence::WebPages;
-use clients::llm::{Endpoint, Model, Provider};
+use clients::llm::{Endpoint, HostedSearch, Model, Provider};
 use messages::settings::{AllSettings, More, Settings};
 
 use crate::ports::{Browser, Http};
@@ -54,10 +54,17 @@ pub struct Toolkit {
 impl Toolkit {
     pub fn new(AllSettings { base: settings, more }: AllSettings, means: &Rc<Means>) -> Result<Self> {
         let llm = |endpoint| Ok(Box::new(means.model(endpoint)?) as Box<dyn Llm>);
+        let mut searches = settings.sources.searches(&means.http)?;
+        if more.web_search && settings.sources.read_pages && settings.endpoint.is_set() {
+            let http = Rc::new(Counted(means.http.clone(), means.spending.clone()));
+            if let Ok(search) = HostedSearch::new(&settings.endpoint, http, means.spending.meter.clone()) {
+                searches.push(Box::new(search));
+            }
+        }
         let toolkit = Self {
             turns: Semaphore::new(if settings.endpoint.is_local() { 1 } else { HOSTED_CHECKS_AT_ONCE }),
             llms: settings.endpoints().map(llm).collect::<Result<_>>()?,
-            searches: settings.sources.searches(&means.http)?,
+            searches,
             pages: settings.sources.read_pages.then(|| WebPages(means.http.clone())),
             means: means.clone(),
             settings,

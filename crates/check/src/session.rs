@@ -116,7 +116,22 @@ impl<'a> Session<'a> {
     }
 
     pub async fn choose(&self, llm: &dyn Llm, prompt: &str, labels: &[&str]) -> Result<Choice> {
-        let choice = llm.choose(prompt, labels).await?;
+        self.vet(llm.choose(prompt, labels).await?, labels)
+    }
+
+    /// Method 2 lets no question see another.
+    pub async fn choose_all(&self, llm: &dyn Llm, questions: &[(String, &[&str])]) -> Result<Vec<Choice>> {
+        if self.is_method_2() {
+            return self
+                .each(questions.iter().map(|(prompt, labels)| self.choose(llm, prompt, labels)))
+                .await;
+        }
+        let mut choices = llm.choose_all(questions).await?.into_iter();
+        let missing = || told!("told_no_probabilities").fail(Cause::Unreadable);
+        questions.iter().map(|(_, labels)| self.vet(choices.next().ok_or_else(missing)?, labels)).collect()
+    }
+
+    fn vet(&self, choice: Choice, labels: &[&str]) -> Result<Choice> {
         self.emit(Event::Spent(choice.usage));
         let sound = |p: &f64| *p > 0.0 && *p <= 1.0;
         if choice.probabilities.len() != labels.len() || !choice.probabilities.iter().all(sound) {

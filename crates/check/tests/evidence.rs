@@ -117,3 +117,30 @@ fn evidence_is_budgeted_to_the_context() {
     assert!(model.asked("Bleach never cures influenza.") > 0);
     assert!(report.notices[0].contains("fit the model's context"));
 }
+
+struct Paid(std::cell::Cell<usize>);
+
+#[async_trait::async_trait(?Send)]
+impl check::services::Search for Paid {
+    fn name(&self) -> &str {
+        "Paid"
+    }
+
+    fn is_paid(&self) -> bool {
+        true
+    }
+
+    async fn search(&self, _: &check::services::Query) -> check::Result<Vec<check::services::Document>> {
+        self.0.update(|asked| asked + 1);
+        Ok(Vec::new())
+    }
+}
+
+#[test]
+fn a_paid_search_gets_one_query_a_check() {
+    let (model, paid) = (Scripted::default(), Paid(0.into()));
+    let services = Services { llms: vec![&model], searches: vec![&paid], ..Services::default() };
+    let report = check::Report::new(Request::new("Ohio banned hats in Dayton."), jiff::Timestamp::UNIX_EPOCH);
+    let report = futures::executor::block_on(check::run(report, &services, &|_, _| ()));
+    assert_eq!((report.evidence.unwrap().queries.len() > 1, paid.0.get()), (true, 1));
+}

@@ -24,6 +24,7 @@ const KEYS: &[&str] = &[
     "endpoint",
     "also",
     "sources",
+    "web_search",
     "cap",
     "weights",
     "language",

@@ -38,6 +38,10 @@ pub struct EndpointArgs {
     /// Seconds of silence to put up with [default: 300 on a local server, 120 on a hosted one]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u64>,
+    /// Find pages with OpenAI's, Anthropic's or OpenRouter's web search. It gets the claim's keywords, and
+    /// charges about $0.01 to $0.02 a check, and the tokens of what it finds
+    #[arg(long)]
+    web_search: bool,
 }
 
 fn provider(name: &str) -> Result<Provider, String> {
@@ -153,7 +157,11 @@ impl Toolkit {
             profiles: home.profiles()?,
             ..home.settings.clone()
         };
-        let settings = messages::settings::AllSettings { base: settings, more: home.more.clone() };
+        let mut settings = messages::settings::AllSettings { base: settings, more: home.more.clone() };
+        if args.web_search {
+            clients::llm::HostedSearch::validate(&settings.base.endpoint)?;
+            settings.more.web_search = true;
+        }
         let (http, embedder, entailer) = (Rc::new(NativeHttp::new()?), models.clone(), models.clone());
         let means = Means { http, spending: spending.clone(), embedder, entailer, browser: None };
         let (mut shared, mut identity) =

@@ -203,7 +203,9 @@ async fn a_whole_check_completes_on_every_provider() {
         );
         assert_eq!(report.status, Status::Done, "{url}");
         assert!(
-            report.robustness.is_some() && report.ratings.iter().all(|rating| rating.stated == states),
+            report.robustness.is_some()
+                && !report.ratings.is_empty()
+                && report.ratings.iter().all(|rating| rating.stated == states),
             "{url}"
         );
         assert!(model.shortcomings().iter().all(|lack| !lack.to_string().contains("thinks")), "{url}");

@@ -190,3 +190,11 @@ fn a_bug_report_holds_no_key_address_or_text() {
     assert!(report.contains(r#""stage":"judge","cause":"setup","http_status":401"#), "{report}");
     assert!(["SECRET", "Earth", ".example", "127.0"].iter().all(|word| !report.contains(word)), "{report}");
 }
+
+#[test]
+fn a_login_is_taken_out_of_an_address_however_it_was_typed() {
+    for start in ["", "https://"] {
+        let typed = format!("{start}desk:made@up@llm.example:8080/a@b");
+        assert_eq!(messages::keys::address_without_key(&typed), format!("{start}llm.example:8080/a@b"));
+    }
+}

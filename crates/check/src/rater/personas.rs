@@ -7,7 +7,7 @@ use crate::camps::{DEFAULT_PAIR, Pair, Persona};
 use crate::profile::{CampFit, logit, sigmoid};
 use crate::prompts::Scene;
 use crate::ratings::{Cell, Framing, Rating, Setup};
-use crate::services::Llm;
+
 use crate::session::Session;
 use crate::{Depth, Result};
 
@@ -35,18 +35,6 @@ pub fn unfitted(log_odds: [f64; 2], stated: bool) -> [f64; 2] {
     CampFit::uncalibrated(stated).map_or(log_odds.map(sigmoid), |fit| fit.ratings(log_odds, false))
 }
 
-/// A persona's log-odds of believing the claim, and whether the model stated them.
-async fn ask(
-    session: &Session<'_>,
-    llm: &dyn Llm,
-    persona: &Persona,
-    scene: &Scene<'_>,
-    trial: u8,
-) -> Result<(f64, bool)> {
-    let choice = session.choose(llm, &scene.rate(&persona.who, trial), &["yes", "no"]).await?;
-    Ok((logit(choice.probabilities[0]), choice.stated))
-}
-
 /// Every persona rates the bare claim. In a quick check only each camp's delegate rates the framings,
 /// and the camp is taken to move as its delegate does. That halves the calls.
 pub async fn rate(session: &Session<'_>, pair: &Pair, scene: &Scene<'_>, cell: Cell) -> Result<Rating> {
@@ -57,22 +45,25 @@ pub async fn rate(session: &Session<'_>, pair: &Pair, scene: &Scene<'_>, cell: C
     let known =
         session.report().ratings.iter().find(|rating| rating.cell == bare).and_then(|r| r.delegate_offsets);
     let known = known.filter(|_| options.depth == Depth::Quick);
-    let ask_camp = async |side: usize| {
-        let camp = &pair.camps[side];
-        let delegate = camp.delegate(cell.trial.into(), options.trials);
+    let delegates = pair.camps.each_ref().map(|camp| camp.delegate(cell.trial.into(), options.trials));
+    let asked = [0, 1].map(|side| match known {
+        Some(_) => &pair.camps[side].personas[delegates[side]..=delegates[side]],
+        None => &pair.camps[side].personas[..],
+    });
+    let question = |persona: &Persona| (scene.rate(&persona.who, cell.trial), &["yes", "no"][..]);
+    let choices =
+        session.choose_all(llm, &asked.into_iter().flatten().map(question).collect::<Vec<_>>()).await?;
+    let (first, second) = choices.split_at(asked[0].len());
+    let answers = [(0, first), (1, second)].map(|(side, choices)| {
+        let own = |at: usize| logit(choices[at].probabilities[0]);
         if let Some(offsets) = known {
-            let (own, stated) = ask(session, llm, &camp.personas[delegate], scene, cell.trial).await?;
-            return Ok((own + offsets[side], offsets[side], stated));
+            return (own(0) + offsets[side], offsets[side]);
         }
-        let answers = session
-            .each(camp.personas.iter().map(|persona| ask(session, llm, persona, scene, cell.trial)))
-            .await?;
-        let weighted = camp.personas.iter().zip(&answers).map(|(persona, answer)| persona.weight * answer.0);
-        let mean = weighted.sum::<f64>() / camp.total_weight();
-        Ok((mean, mean - answers[delegate].0, answers.iter().all(|answer| answer.1)))
-    };
-    let answers = session.each([0, 1].map(ask_camp)).await?;
-    let (log_odds, stated) = ([answers[0].0, answers[1].0], answers[0].2);
+        let weighted = asked[side].iter().enumerate().map(|(at, persona)| persona.weight * own(at));
+        let mean = weighted.sum::<f64>() / pair.camps[side].total_weight();
+        (mean, mean - own(delegates[side]))
+    });
+    let (log_odds, stated) = ([answers[0].0, answers[1].0], first.iter().all(|choice| choice.stated));
     let delegate_offsets = (cell == bare).then_some([answers[0].1, answers[1].1]);
     let measured =
         session.profile(llm).filter(|profile| profile.stated == stated).and_then(|profile| profile.camps);

@@ -78,6 +78,9 @@ pub struct More {
     /// Simulate every rating of the paper's protocol.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub whole_protocol: bool,
+    /// Find pages with the first model's own web search, where it has one and pages are read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub web_search: bool,
 }
 
 /// The settings as they are stored: one flat record.

@@ -63,7 +63,7 @@ pub fn SettingsPage() -> impl IntoView {
             <p class="quiet"><a href="#/welcome">{t!("settings_guided")}</a>" · "<a href="#/data">{t!("data_nav")}</a></p>
             <Show when=move || saved.read().is_some()>
                 <section id="model"><h2>{t!("settings_model")}</h2>{endpoint::fields(bound.part(|all| &mut all.endpoint), 0)}</section>
-                {sections::evidence(bound)}
+                {sections::evidence(Bound::to(settings))}
                 {sections::checks(bound, Bound::to(settings).part(|all| &mut all.more))}
                 {sites(t!("sites_title"))}
                 {feed::marks(bound.part(|all| &mut all.feed))}

@@ -21,7 +21,14 @@ fn as_lines(list: Bound<Vec<String>>) -> Bound<String> {
     list.shown_as(|list| list.join("\n"), move |list, text| *list = split(text))
 }
 
-pub fn evidence(bound: Bound<Settings>) -> AnyView {
+pub fn evidence(all: Bound<messages::settings::AllSettings>) -> AnyView {
+    let bound = all.part(|all| &mut all.base);
+    let web_search = all.shown_as(
+        |all| all.more.web_search && all.base.sources.read_pages,
+        |all, on| {
+            (all.more.web_search, all.base.sources.read_pages) = (on, on || all.base.sources.read_pages)
+        },
+    );
     let sources = bound.part(|all| &mut all.sources);
     view! {
         <section id="evidence">
@@ -30,6 +37,8 @@ pub fn evidence(bound: Bound<Settings>) -> AnyView {
             {switch("Wikipedia", sources.part(|own| &mut own.wikipedia))}
             {switch(t!("settings_gdelt"), sources.part(|own| &mut own.gdelt))}
             {switch(t!("settings_read_pages"), sources.part(|own| &mut own.read_pages))}
+            {switch(t!("settings_web_search"), web_search)}
+            <p class="quiet">{t!("settings_web_search_about")}</p>
             <details>
                 <summary>{t!("settings_more_services")}</summary>
                 {input("password", t!("settings_google"), "", sources.part(|own| &mut own.google_key))}
