@@ -23,7 +23,7 @@ const FIELDS: [(&str, &str); 9] = [
 /// It is the link if it holds an address, and else the publisher.
 const SOURCE: &str = "source";
 /// Those of our own exports, which nobody chooses.
-const OWN: [&str; 4] = ["format", "cri", "badge", "vector"];
+const OWN: [&str; 6] = ["format", "cri", "badge", "confidence", "crucible_verdict", "vector"];
 const SHOWN_ROWS: usize = 3;
 const LISTED_COLUMNS: usize = 200;
 
