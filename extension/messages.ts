@@ -70,7 +70,7 @@ badge: BadgeView | null,
  */
 offer: string | null,
 /**
- * Widely shared, and not checked.
+ * A claim that is widely shared, and not checked.
  */
 viral: boolean,
 /**

@@ -6,7 +6,7 @@ use regex_lite::{Captures, Regex};
 
 use crate::retrieval::Sentence;
 
-const MARK: &str = r"(?:\[(?:\d{1,3}[ ,;&]*)+\]|\(\d{1,2}(?:[,;] ?\d{1,2})*\)|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)";
+const MARK: &str = r"(?:\[\d{1,3}(?:[ ,;&]+\d{1,3})*\]|\(\d{1,2}(?:[,;] ?\d{1,2})*\)|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)";
 
 /// A run of marks: "[1], (2) and source 3".
 fn marks() -> &'static Regex {

@@ -186,7 +186,7 @@ fn a_citation_counts_only_if_the_verifier_finds_it_on_the_speakers_side() {
     let model = speaking("Argue that", "See [1] and [9].");
     let report = World::saying(&[FOR]).check(&model);
     let quoted: Vec<_> = report.turns[..2].iter().map(|turn| turn.quotes.len()).collect();
-    assert_eq!((quoted, &*report.turns[0].text), (vec![1, 0], "See [1] and."));
+    assert_eq!((quoted, &*report.turns[0].text), (vec![1, 0], "See [1]."));
     assert_eq!(model.asked("Answer [1], the best evidence against you"), 1);
     assert!(!Badge::of(&report).unwrap().hollow);
 }

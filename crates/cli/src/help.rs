@@ -22,6 +22,7 @@ match --file posts.csv --json
 train-spotter sentences.jsonl --out spotter.json
 eval verdicts claims.jsonl --labels TRUE,FALSE --limit 30
 eval verdicts claims.jsonl --labels TRUE,FALSE --skip 30 --fit
+eval evidence claims.jsonl --limit 150
 eval camps headlines.jsonl --fit
 eval divides evals/divides.jsonl
 eval mirror evals/mirrored-claims.jsonl --fit
@@ -36,6 +37,7 @@ study simulate lab.toml --effect 0.1 --out trial
 study export lab-example --out data
 study analyze data --out data
 study analyze ratings.csv --scale 1-7 --json
+study pilot trial --days 14
 study purge lab-example --yes
 assembly draw pool.csv --study assembly.toml > members.csv
 assembly packet assembly.toml --endpoint ollama --model granite3.3:2b
