@@ -184,8 +184,10 @@ describe("the extension's pages", () => {
 
     await provide(`{ availability: async () => "available", create: async () => ({ destroy() {},
       promptStreaming(prompt, { responseConstraint }) {
-        const answer = responseConstraint?.properties.answer.enum[+/misleading|private/.test(prompt)];
-        const reply = answer ? JSON.stringify({ answer, percent_sure: 99 }) : "That much is well known.";
+        const fill = ({ properties }) => properties.answer
+          ? { answer: properties.answer.enum[+/misleading|private/.test(prompt)], percent_sure: 99 }
+          : Object.fromEntries(Object.entries(properties).map(([name, one]) => [name, fill(one)]));
+        const reply = responseConstraint ? JSON.stringify(fill(responseConstraint)) : "That much is well known.";
         return new ReadableStream({ start(out) { for (const letter of reply) out.enqueue(letter); out.close(); } });
       } }) }`);
     await world.driver.configure({ endpoint });
