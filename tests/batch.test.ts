@@ -25,6 +25,8 @@ describe("a batch", () => {
     ];
     let page = await open();
     await files.upload(page, "posts.csv", Buffer.from(rows.join("\r\n"), "latin1"));
+    await shows(page, "line 2: this is not UTF-8 text");
+    await files.upload(page, "posts.csv", rows.join("\r\n"));
     await shows(
       page,
       /Checks left\s+2\s+Time\s+About 5 minutes.+About \$0\.9\d.+rough guess.+0 of 4.+as written: 1/s,
