@@ -23,7 +23,10 @@ pub fn rustdoc(folder: &Path) -> Result<()> {
     arguments[out + 1] = folder.into();
     let flags = "-Z unstable-options --output-format json --document-private-items --document-hidden-items --cap-lints allow";
     let is_shell = arguments.iter().any(|argument| argument == "cdylib");
-    if is_shell { Ok(()) } else { run(command("rustdoc", flags).args(arguments).env("RUSTC_BOOTSTRAP", "1")) }
+    // Not through `command`, which would drop cargo's variables for the crate.
+    let mut rustdoc = std::process::Command::new("rustdoc");
+    rustdoc.args(flags.split(' ')).args(arguments).env("RUSTC_BOOTSTRAP", "1");
+    if is_shell { Ok(()) } else { run(&mut rustdoc) }
 }
 
 fn renumber(value: &mut Value, is_id: bool, new: &impl Fn(u64) -> u64) {
