@@ -3,6 +3,7 @@
 use crate::sharing::{Notice, ServerView, Subject};
 
 requests! {
+    #[derive(PartialEq)]
     SharingRequest as |request| super::app::AppRequest::Sharing { request };
 
     Servers -> Vec<ServerView>;
