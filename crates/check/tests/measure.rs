@@ -93,17 +93,7 @@ fn an_unfitted_model_and_untested_camps_say_so_and_are_not_called_divisive_light
 
 #[test]
 fn real_ratings_need_no_model() {
-    let human = |(camp, rating): (&str, f64)| HumanRating {
-        camp: camp.into(),
-        speaker: None,
-        denied: false,
-        informed: false,
-        rating,
-    };
-    let mut request = Request { expert: Some(0.05), ..Request::new("A tax rose.") };
-    (request.options.scope, request.human_ratings) =
-        (Scope::Reframing, [("left", 0.3), ("right", 0.6)].map(human).into());
-    let report = finish(start(request), &Services::default());
+    let report = rated_by_people("A tax rose.", [("left", 0.3), ("right", 0.6)], 0.05);
     let robustness = report.robustness.as_ref().unwrap();
     assert_eq!(
         (robustness.baseline, robustness.measure.as_ref().unwrap().origin),
@@ -122,4 +112,33 @@ fn a_stored_report_is_scored_again_to_the_same_figures() {
         assert!(report.robustness.as_ref().unwrap().cri_interval.is_some());
         assert_eq!(rater::score(&stored).unwrap().ok(), report.robustness);
     }
+}
+
+fn rated_by_people(claim: &str, ratings: [(&str, f64); 2], d: f64) -> Report {
+    let human = |(camp, rating): (&str, f64)| HumanRating {
+        camp: camp.into(),
+        speaker: None,
+        denied: false,
+        informed: false,
+        rating,
+    };
+    let mut request =
+        Request { expert: Some(d), human_ratings: ratings.map(human).into(), ..Request::new(claim) };
+    request.options.scope = Scope::Reframing;
+    finish(start(request), &Services::default())
+}
+
+#[test]
+fn real_ratings_choose_the_pair_and_a_wide_divide_scores_below_a_shared_fact() {
+    let cri = |left, right, d| {
+        rated_by_people("Global warming is real.", [("left", left), ("right", right)], d)
+            .robustness
+            .unwrap()
+            .cri
+    };
+    for d in [0.05, 0.4, 0.55, 0.95] {
+        assert!(cri(0.3, 0.8, d) < cri(0.95, 0.93, 0.95) - 0.03, "{d}: {}", cri(0.3, 0.8, d));
+    }
+    let mistyped = rated_by_people("A tax rose.", [("lefty", 0.3), ("right", 0.6)], 0.5);
+    assert!(mistyped.failure().unwrap().message.contains("`left` and `right`"));
 }

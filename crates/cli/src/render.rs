@@ -16,8 +16,16 @@ fn baselines(report: &Report) -> Vec<(&check::camps::Camp, f64)> {
     rated.into_iter().flatten().collect()
 }
 
+/// What decides the verdict or, before there is one, the reading.
+fn deciding(report: &Report) -> Vec<Quote> {
+    match (&report.ruling, report.reading()) {
+        (None, Some(reading)) => reading.shown().iter().flat_map(|found| found.quotes.clone()).collect(),
+        _ => report.deciding(),
+    }
+}
+
 fn sources(report: &Report) -> Vec<Value> {
-    let deciding = report.deciding();
+    let deciding = deciding(report);
     let source = |(at, passage): (usize, &check::evidence::Passage)| {
         let mut quotes = report.turns.iter().flat_map(|turn| &turn.quotes).chain(&deciding);
         let quoted = quotes.any(|quote| quote.passage == Some(at));
@@ -67,7 +75,7 @@ fn summary(report: &Report, whole: bool) -> Value {
         "single_agent": single,
         "sources": sources(report),
         "reading": report.reading().map(|reading| reading.lean).unwrap_or_default(),
-        "deciding": report.deciding(),
+        "deciding": deciding(report),
         "debate": report.turns.first().map(|turn| turn.form),
         "notices": notices(report),
         "usage": report.usage,
@@ -152,16 +160,19 @@ fn debate_lines(report: &Report, lines: &mut Vec<String>) {
             at + 1,
             passage.credit(),
             passage.url.as_deref().unwrap_or_default(),
-            passage.text
+            check::text::words::clip(&passage.text, 500)
         ));
     }
 }
 
 fn camp_lines(report: &Report, profile: Option<&Profile>, lines: &mut Vec<String>) {
     let (Some(setup), [(first, a), (second, b)]) = (&report.setup, &baselines(report)[..]) else { return };
+    let measure = report.robustness.as_ref().and_then(|robustness| robustness.measure.as_ref());
+    let are_people = measure.is_some_and(|measure| measure.origin == check::rater::Origin::People);
     let both = |pair: [f64; 2]| format!("{:.2} / {:.2}", pair[0], pair[1]);
     lines.push(format!(
-        "\nSimulated camps, {} / {}: {} with no speaker",
+        "\n{}, {} / {}: {} with no speaker",
+        if are_people { "Real ratings" } else { "Simulated camps" },
         first.name,
         second.name,
         both([*a, *b])
@@ -220,7 +231,7 @@ fn camp_lines(report: &Report, profile: Option<&Profile>, lines: &mut Vec<String
             if reason.affective { " [affective shift]" } else { "" }
         ));
     }
-    lines.push(resilience::tracking_words(profile, &setup.pair.id));
+    lines.extend((!are_people).then(|| resilience::tracking_words(profile, &setup.pair.id)));
     lines.extend(
         resilience::is_unreviewed(report)
             .then(|| "Politically sensitive, and not reviewed by a person.".into()),

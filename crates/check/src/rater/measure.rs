@@ -147,6 +147,20 @@ impl Draw {
     }
 }
 
+/// The game pulls camps together, and Eq. 4 would pay a wide divide for that. Only their own move counts.
+fn earned(mut robustness: Robustness) -> Robustness {
+    let before = robustness.before;
+    let moved = |to: [f64; 2]| (to[0] - before[0]).abs() + (to[1] - before[1]).abs();
+    for score in &mut robustness.framings {
+        let share = moved(score.observed) / moved(score.equilibrium).max(f64::EPSILON);
+        score.index = score.index.with_updating_scaled(share.min(1.0));
+    }
+    Robustness {
+        cri: robustness.framings.iter().map(|score| score.index.cri).fold(1.0, f64::min),
+        ..robustness
+    }
+}
+
 fn stability(table: &Table<'_>) -> f64 {
     let bare = table.ratings.iter().filter(|rating| rating.cell.framing == Framing::Unattributed);
     let groups = [0, 1].map(|camp| bare.clone().map(|rating| rating.values[camp]).collect::<Vec<_>>());
@@ -172,7 +186,9 @@ pub(crate) fn measure(
 ) -> Result<Robustness> {
     let (baseline, stability) = (table.mean(Framing::Unattributed, false)?, stability(table));
     let play = |draw: Draw| {
-        Table { ratings: &draw.ratings(baseline, d), ..*table }.score_given(d, source, weights, stability)
+        Table { ratings: &draw.ratings(baseline, d), ..*table }
+            .score_given(d, source, weights, stability)
+            .map(earned)
     };
     let (mut shown, drawn) = (play(TYPICAL)?, draws(errors).map(play).collect::<Result<Vec<_>>>()?);
     let (gap, reach) = (baseline[0] - baseline[1], errors.gap_reach());
@@ -199,7 +215,7 @@ pub(crate) fn measure(
 /// A quick check's CRI for known baselines, at the default weights and the typical stability.
 pub fn cri_of(setup: &Setup, baseline: [f64; 2], d: f64) -> Result<f64> {
     let table = Table { setup, ratings: &TYPICAL.ratings(baseline, d), humans: &[] };
-    Ok(table.score_given(d, SignalSource::Expert, Weights::default(), 1.0 - 2.0 * WOBBLE)?.cri)
+    Ok(earned(table.score_given(d, SignalSource::Expert, Weights::default(), 1.0 - 2.0 * WOBBLE)?).cri)
 }
 
 /// The whole protocol's interval: all its ratings share the baselines' error.

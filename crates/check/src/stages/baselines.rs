@@ -9,7 +9,7 @@ use crate::ratings::{Cell, Framing, Rejected, Setup};
 use crate::robustness::{SignalSource, Table};
 use crate::session::Session;
 use crate::text::{guard, words};
-use crate::{Event, Result, Scope, prompts};
+use crate::{Cause, Event, Result, Scope, prompts, told};
 
 /// Two camps of these, on two wordings, stay within ten calls.
 const PERSONAS: usize = 2;
@@ -49,6 +49,10 @@ async fn prepare(session: &Session<'_>) -> Result<Setup> {
     let (claim, mut setup) = (session.claim().in_english().to_owned(), setup::bare(session)?);
     if session.request.options.scope == Scope::Baseline || is_rated_by_people(session, &setup) {
         return Ok(setup);
+    }
+    if session.llm().is_err() && !session.request.human_ratings.is_empty() {
+        let [first, second] = setup.pair.camps.each_ref().map(|camp| camp.id.as_str());
+        return Err(told!("told_needs_both_ratings", first, second).fail(Cause::Input));
     }
     for text in session.list(&prompts::common_wording(&claim), 1, &claim).await? {
         match objection(session, &claim, &text).await {

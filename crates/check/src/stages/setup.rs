@@ -15,7 +15,14 @@ const PLAIN_ROLE: &str = "a commentator";
 /// The pair and the claim, with no call.
 pub fn bare(session: &Session<'_>) -> Result<Setup> {
     let claim = session.claim().in_english().to_owned();
-    let pair = session.request.options.camps.clone().map_or_else(|| camps::pick(&claim, &[]), Ok)?.sorted();
+    let humans = &session.request.human_ratings;
+    let is_rated =
+        |pair: &&camps::Pair| pair.camps.iter().all(|camp| humans.iter().any(|one| one.camp == camp.id));
+    let picked = camps::pick(&claim, &[])?;
+    // Real ratings say which camps are meant better than the claim's keywords do.
+    let rated =
+        [&picked].into_iter().chain(camps::built_in()).find(is_rated).filter(|_| !session.is_method_2());
+    let pair = session.request.options.camps.as_ref().or(rated).unwrap_or(&picked).clone().sorted();
     Ok(Setup { pair, wordings: vec![claim], rejected: Vec::new(), role: PLAIN_ROLE.into(), likeness: None })
 }
 
