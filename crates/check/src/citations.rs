@@ -6,7 +6,7 @@ use regex_lite::{Captures, Regex};
 
 use crate::retrieval::Sentence;
 
-const MARK: &str = r"(?:\[\d{1,3}(?:[ ,;&]+\d{1,3})*\]|\(\d{1,2}(?:[,;] ?\d{1,2})*\)|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)";
+const MARK: &str = r"(?:\[\d{1,3}(?:[ ,;&]+\d{1,3})*\]|\B\(\d{1,2}(?:[,;] ?\d{1,2})*\)|\(?\b(?:sources?|sentences?) \[?\d{1,2}\b\]?\)?)";
 
 /// A run of marks: "[1], (2) and source 3".
 fn marks() -> &'static Regex {
@@ -59,6 +59,7 @@ mod tests {
         assert_eq!(texts, ["a", "b", "c"]);
         assert_eq!(for_reader(text, &sentences), "It rose [1]. It fell [1] [2], not in [1999].");
         assert_eq!(for_reader("Hull (1, 3) in (1901).", &sentences), "Hull [1] [2] in (1901).");
+        assert_eq!(for_reader("See section 230(1).", &sentences), "See section 230(1).");
         assert_eq!(for_model("It rose [1]."), "It rose.");
     }
 }
