@@ -284,10 +284,26 @@ export class Driver {
     }
   }
 
-  async worker() {
+  async worker(): Promise<{ evaluate(expression: string): Promise<unknown>; close(): Promise<void> }> {
     await this.ask({ kind: "spending" });
     const target = await this.browser.waitForTarget((target) => target.url() === `${this.base}background.js`);
-    return until("the service worker", () => target.worker());
+    const worker = await until("the service worker", () => target.worker());
+    if (!worker.client.detached) return worker;
+    // One that a message woke just as it was stopped keeps its target, and Puppeteer does not attach again.
+    return {
+      close: () => worker.close().catch(() => {}),
+      async evaluate(expression) {
+        const session = await target.createCDPSession();
+        const reply = await session.send("Runtime.evaluate", {
+          expression,
+          awaitPromise: true,
+          returnByValue: true,
+        });
+        await session.detach();
+        if (reply.exceptionDetails) throw new Error(reply.result.description);
+        return reply.result.value;
+      },
+    };
   }
 
   /** Runs `work` in the page as a content script would. It is sent as text, so it can use only its argument. */

@@ -22,7 +22,7 @@ describe("with a real Ollama", () => {
       /does not have that model/,
     );
 
-    await world.driver.configure({ endpoint, trials: 2 });
+    await world.driver.configure({ endpoint, trials: 2, whole_protocol: true });
     const page = await world.check(post(1, "The Earth orbits the Sun."), "#post1");
     const first = await world.badge(page, /^(?!Checking)/, 600);
     if (first.text.includes("Not checked")) {
