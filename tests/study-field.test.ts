@@ -261,7 +261,6 @@ describe("a field study", () => {
   });
 
   test("a new device resumes by the personal link", async () => {
-    await world.driver.ask({ kind: "forget_study" });
     const api = `${server.url}/api/v1/studies/field-example`;
     const { hash } = await (await fetch(api)).json();
     const token = "ab".repeat(32);
