@@ -24,6 +24,8 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+          # The linter compares the public interface with the release.
+          fetch-depth: 0
           fetch-depth: 0 # The linters compare the interface with the release's.
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN"
       - name: Let Chromium make its sandbox
