@@ -2,12 +2,14 @@
 
 import type { Pair, Request, Role, Status } from "./embedder";
 import { answer } from "./envelope";
-import { read, write } from "./model-files";
+import { open, read, write } from "./model-files";
 import { withPicture } from "./picture";
 import * as plain from "./wasm/inference.js";
 import * as relaxed from "./wasm/inference-relaxed.js";
 
 type Descriptor = { role?: Role; packaged?: boolean; architecture?: object };
+
+const PIECE_BYTES = 1 << 20;
 
 async function start(module: typeof plain) {
   return { module, memory: (await module.default()).memory };
@@ -28,16 +30,25 @@ async function described(role: Role): Promise<[key: string, model: Descriptor]> 
   return found;
 }
 
+/** Through one buffer: a worker makes too little garbage for a spent one ever to be collected. */
+async function intoMemory(module: typeof plain, blob: Blob): Promise<plain.ModelFile> {
+  const [file, reader] = [new module.ModelFile(blob.size), blob.stream().getReader({ mode: "byob" })];
+  let piece = await reader.read(new Uint8Array(PIECE_BYTES));
+  for (; !piece.done; piece = await reader.read(new Uint8Array(piece.value.buffer))) file.push(piece.value);
+  return file;
+}
+
 async function load(role: Role) {
   const [key, model] = await described(role);
-  const bytes = async (packaged: string, kept: string) =>
-    new Uint8Array(await (model.packaged ? (await fetch(`models/${packaged}`)).arrayBuffer() : read(kept)));
+  const find = (packaged: string, kept: string) =>
+    model.packaged ? fetch(`models/${packaged}`) : open(kept);
   const [onnx, tokenizer, { module }] = await Promise.all([
-    bytes(`${key}.onnx`, `${role}/model.onnx`),
-    bytes(`${key}-tokenizer.json`, `${role}/model.json`),
+    find(`${key}.onnx`, `${role}/model.onnx`).then((file) => file.blob()),
+    find(`${key}-tokenizer.json`, `${role}/model.json`).then((file) => file.arrayBuffer()),
     runtime(!model.architecture),
   ]);
-  return { module, files: [JSON.stringify(model), onnx, tokenizer] as const };
+  const files = [JSON.stringify(model), await intoMemory(module, onnx), new Uint8Array(tokenizer)] as const;
+  return { module, files };
 }
 
 async function joined(names: string[]): Promise<Uint8Array> {

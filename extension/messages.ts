@@ -1,6 +1,6 @@
 // Generated from crates/messages. Do not edit.
 
-export type PageReplies = { start: "card" | "question", watch: "card", act: "card", anchors: "anchors", mark: "mark", entry: "entry", open_entry: "done", seen: "done", opened: "done", observe: "done", note_entry: "done", pictures: "pictures", read_picture: "text" | "no_reader", match_picture: "lead", get_reader: "done" };
+export type PageReplies = { start: "card" | "question", watch: "card", act: "card", anchors: "anchors", mark: "mark", entry: "entry", open_entry: "done", seen: "done", opened: "done", observe: "done", note_entry: "done", pictures: "pictures", read_picture: "text" | "no_reader", match_picture: "lead", get_reader: "done", marks: "marks" };
 
 export type Exchanges = { "start": { request: { kind: "start", text: string }, reply: string }, "start_privately": { request: { kind: "start_privately", text: string }, reply: string }, "forget_private": { request: { kind: "forget_private" }, reply: null }, "refresh_subscriptions": { request: { kind: "refresh_subscriptions" }, reply: null }, "study_signals": { request: { kind: "study_signals" }, reply: Signals | null }, "sync_study": { request: { kind: "sync_study", at_once: boolean }, reply: null } };
 
@@ -44,9 +44,9 @@ observed: boolean,
  */
 checks: boolean, } | { "kind": "mark", mark: Mark, } | { "kind": "entry", card: Card, } | { "kind": "question", message: string, } | { "kind": "done" } | { "kind": "error", message: string, };
 
-export type VisitorRequest = { "kind": "note_entry", key: string, deed: Deed, } | { "kind": "pictures" } | { "kind": "read_picture", picture: string, } | { "kind": "match_picture", text: string, } | { "kind": "get_reader" };
+export type VisitorRequest = { "kind": "note_entry", key: string, deed: Deed, } | { "kind": "pictures" } | { "kind": "read_picture", picture: string, } | { "kind": "match_picture", text: string, } | { "kind": "get_reader" } | { "kind": "marks", posts: Array<PostInfo>, };
 
-export type VisitorReply = { "kind": "done" } | { "kind": "pictures", matched: boolean, } | { "kind": "text", text: string, } | { "kind": "no_reader", message: string, } | { "kind": "lead", lead: Lead | null, };
+export type VisitorReply = { "kind": "done" } | { "kind": "pictures", matched: boolean, } | { "kind": "text", text: string, } | { "kind": "no_reader", message: string, } | { "kind": "lead", lead: Lead | null, } | { "kind": "marks", marks: Array<PageReply>, };
 
 export type Anchor = { id: string, post_id: string | null,
 /**

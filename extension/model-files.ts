@@ -9,10 +9,14 @@ export async function files(): Promise<string[]> {
   return (await (await cache()).keys()).map(({ url }) => decodeURI(url.slice(BASE.length)));
 }
 
-export async function read(name: string): Promise<ArrayBuffer> {
+export async function open(name: string): Promise<Response> {
   const found = await (await cache()).match(BASE + name);
   if (!found) throw new Error(`${name} is not on this device`);
-  return found.arrayBuffer();
+  return found;
+}
+
+export async function read(name: string): Promise<ArrayBuffer> {
+  return (await open(name)).arrayBuffer();
 }
 
 export async function write(name: string, bytes: Uint8Array): Promise<void> {

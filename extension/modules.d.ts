@@ -14,20 +14,33 @@ declare module "*/inference.js" {
   export default function init(): Promise<{ memory: WebAssembly.Memory }>;
   export function instructionSet(): string;
   export function convert(descriptor: string, weights: Uint8Array): Uint8Array;
+  export class ModelFile {
+    constructor(size: number);
+    push(piece: Uint8Array): void;
+  }
   type Described<Model> = {
-    described(descriptor: string, onnx: Uint8Array, tokenizerJson: Uint8Array): Model;
+    described(descriptor: string, onnx: ModelFile, tokenizerJson: Uint8Array): Model;
   };
   export type Encoder = { embed(texts: string[]): Float32Array };
   export const Encoder: Described<Encoder>;
   export type CrossEncoder = { judge(firsts: string[], seconds: string[]): Float32Array };
   export const Entailer: Described<CrossEncoder>;
   export type Reader = { read(picture: object): string | undefined };
-  export const Reader: new (detector: Uint8Array, recogniser: Uint8Array) => Reader;
-  export const Ranker: new (onnx: Uint8Array, tokenizerJson: Uint8Array) => CrossEncoder;
+  export const Reader: new (detector: Uint8Array, recogniser: ModelFile) => Reader;
+  export const Ranker: new (onnx: ModelFile, tokenizerJson: Uint8Array) => CrossEncoder;
 }
 
 declare module "*/inference-relaxed.js" {
-  export { convert, default, Encoder, Entailer, instructionSet, Ranker, Reader } from "*/inference.js";
+  export {
+    convert,
+    default,
+    Encoder,
+    Entailer,
+    instructionSet,
+    ModelFile,
+    Ranker,
+    Reader,
+  } from "*/inference.js";
 }
 
 declare module "*/ui.js" {

@@ -27,7 +27,7 @@ export async function ask<Request extends PageRequest | VisitorRequest>(
   request: Request,
 ): Promise<ReplyTo<Request> | Extract<PageReply, { kind: "error" }>> {
   // The service worker can stop in mid-answer. Asking again is safe only where nothing is changed.
-  const retries = ["watch", "anchors", "mark", "entry"].includes(request.kind) ? RETRIES : 0;
+  const retries = ["watch", "anchors", "marks", "entry"].includes(request.kind) ? RETRIES : 0;
   for (let attempt = 0; ; attempt += 1) {
     try {
       return (await send({ to: "engine", request })) as ReplyTo<Request>;

@@ -9,8 +9,8 @@ import type { PostWatcher } from "./watcher";
 
 /** The engine remembers more, so scrolling back further costs only a message. */
 const REMEMBERED_POSTS = 100;
-/** Each drawing costs the page a frame, so marks that are no badge wait for each other. */
-const DRAWN_TOGETHER = 8;
+/** They share a message, the models' runs and a frame. More would keep a badge waiting. */
+const ASKED_TOGETHER = 8;
 
 export type MarkActions = {
   open(lead: Lead, from: HTMLElement, post: Post): void;
@@ -73,30 +73,38 @@ export class Marks {
     }
   }
 
-  /** One post at a time, so that those the reader has scrolled past meanwhile are never asked about. */
+  /** One batch at a time, so that posts which the reader has scrolled past meanwhile are never asked about. */
   private async askInTurn(): Promise<void> {
     if (this.asking) return;
     this.asking = true;
-    const answered: Element[] = [];
-    const drawAnswered = () => {
-      for (const root of answered.splice(0)) this.update(root, this.watcher.posts.get(root));
-    };
-    for (const root of this.waiting) {
-      this.waiting.delete(root);
-      const [post, revision] = [this.watcher.posts.get(root), this.revision];
-      if (!post || revision === null || !this.watcher.isNear(root)) continue;
-      if (!this.known.has(keyOf(post))) {
-        const reply = await ask({ kind: "mark", post: post.info() });
-        this.problem = reply.kind === "error" ? reply.message : null;
-        if (reply.kind !== "mark") continue;
-        if (revision === this.revision) this.remember(keyOf(post), reply.mark);
-        if (reply.mark.started) this.actions.started();
-      }
-      answered.push(root);
-      if (this.known.get(keyOf(post))?.badge || answered.length >= DRAWN_TOGETHER) drawAnswered();
+    // The posts that came with this one join it.
+    await null;
+    while (this.waiting.size > 0) {
+      const roots = [...this.waiting].slice(0, ASKED_TOGETHER);
+      for (const root of roots) this.waiting.delete(root);
+      await this.learn(
+        roots.flatMap((root) => (this.watcher.isNear(root) && this.watcher.posts.get(root)) || []),
+      );
     }
     this.asking = false;
-    drawAnswered();
+  }
+
+  private async learn(posts: Post[]): Promise<void> {
+    const [revision, unknown] = [this.revision, posts.filter((post) => !this.known.has(keyOf(post)))];
+    if (revision === null) return;
+    if (unknown.length > 0) {
+      const reply = await ask({ kind: "marks", posts: unknown.map((post) => post.info()) });
+      const answers = reply.kind === "marks" ? reply.marks : [reply];
+      this.problem = answers.find((answer) => answer.kind === "error")?.message ?? null;
+      unknown.forEach((post, at) => {
+        const answer = answers[at];
+        if (answer?.kind !== "mark") return;
+        if (revision === this.revision) this.remember(keyOf(post), answer.mark);
+        if (answer.mark.started) this.actions.started();
+      });
+    }
+    for (const post of posts)
+      if (this.known.has(keyOf(post))) this.update(post.root, this.watcher.posts.get(post.root));
   }
 
   private remember(key: string, mark: Mark): void {

@@ -20,7 +20,7 @@ fn assert_near(got: f64, wanted: f64) {
     assert!((got - wanted).abs() < 5e-5, "{got} is not {wanted}");
 }
 
-/// The example in docs/researcher.md.
+/// Each row has an answer, its prediction of "true", and the two scores, for x̄ = (0.75, 0.25) and ȳ = (0.5180, 0.4091).
 #[test]
 fn truth_serum_scores_match_the_worked_example() {
     let example = [

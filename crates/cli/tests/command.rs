@@ -117,6 +117,13 @@ fn a_sheet_comes_back_with_its_own_columns_and_no_formula() {
 }
 
 #[test]
+fn the_example_settings_are_read() {
+    let home = Home::new().with("settings.toml", include_str!("../../../assets/settings-example.toml"));
+    let outcome = home.run("camps");
+    assert!(outcome.succeeded, "{}", outcome.err);
+}
+
+#[test]
 fn a_saved_key_goes_only_to_its_own_endpoint_and_is_never_printed() {
     let (own, other) = (Server::replying(&[response(401, "", "bad key sk-saved-secret")]), model());
     let settings = include_str!("formats/settings-1.toml").replace("ENDPOINT", &own.url);

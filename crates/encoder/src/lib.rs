@@ -7,6 +7,7 @@ mod operators;
 pub mod picture;
 mod stock;
 mod tokens;
+mod unigram;
 
 use graph::Graph;
 use models::{Label, Model, Pooling};

@@ -22,6 +22,24 @@ pub fn convert(descriptor: &str, weights: Vec<u8>) -> Result<Vec<u8>, JsError> {
     model.convert(weights).map_err(|error| JsError::new(&format!("{error:#}")))
 }
 
+/// A model's file, filled piece by piece, so that the browser never holds a second copy of it.
+#[wasm_bindgen]
+pub struct ModelFile(Vec<u8>);
+
+#[wasm_bindgen]
+impl ModelFile {
+    #[wasm_bindgen(constructor)]
+    pub fn new(size: usize) -> Result<Self, JsError> {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size)?;
+        Ok(Self(bytes))
+    }
+
+    pub fn push(&mut self, piece: &[u8]) {
+        self.0.extend_from_slice(piece);
+    }
+}
+
 #[wasm_bindgen]
 pub struct Encoder(encoder::Encoder);
 
@@ -32,8 +50,8 @@ impl Encoder {
         Ok(Self(encoder::Encoder::new(onnx, tokenizer_json)?))
     }
 
-    pub fn described(descriptor: &str, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, JsError> {
-        Ok(Self(encoder::Encoder::described(&serde_json::from_str(descriptor)?, onnx, tokenizer_json)?))
+    pub fn described(descriptor: &str, onnx: ModelFile, tokenizer_json: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(encoder::Encoder::described(&serde_json::from_str(descriptor)?, onnx.0, tokenizer_json)?))
     }
 
     /// The texts' vectors, end to end.
@@ -52,8 +70,8 @@ impl Entailer {
         Ok(Self(encoder::Entailer::new(onnx, tokenizer_json)?))
     }
 
-    pub fn described(descriptor: &str, onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, JsError> {
-        Ok(Self(encoder::Entailer::described(&serde_json::from_str(descriptor)?, onnx, tokenizer_json)?))
+    pub fn described(descriptor: &str, onnx: ModelFile, tokenizer_json: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(encoder::Entailer::described(&serde_json::from_str(descriptor)?, onnx.0, tokenizer_json)?))
     }
 
     /// The pairs' probabilities, end to end.
@@ -69,8 +87,8 @@ pub struct Ranker(encoder::Ranker);
 #[wasm_bindgen]
 impl Ranker {
     #[wasm_bindgen(constructor)]
-    pub fn new(onnx: Vec<u8>, tokenizer_json: &[u8]) -> Result<Self, JsError> {
-        Ok(Self(encoder::Ranker::new(onnx, tokenizer_json)?))
+    pub fn new(onnx: ModelFile, tokenizer_json: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(encoder::Ranker::new(onnx.0, tokenizer_json)?))
     }
 
     pub fn judge(&self, queries: Vec<String>, passages: Vec<String>) -> Result<Vec<f32>, JsError> {
@@ -107,8 +125,8 @@ pub struct Reader(encoder::picture::Reader);
 #[wasm_bindgen]
 impl Reader {
     #[wasm_bindgen(constructor)]
-    pub fn new(detector: Vec<u8>, recogniser: Vec<u8>) -> Result<Self, JsError> {
-        Ok(Self(encoder::picture::Reader::new(detector, recogniser)?))
+    pub fn new(detector: Vec<u8>, recogniser: ModelFile) -> Result<Self, JsError> {
+        Ok(Self(encoder::picture::Reader::new(detector, recogniser.0)?))
     }
 
     pub fn read(&self, picture: &Picture) -> Result<Option<String>, JsError> {

@@ -3,6 +3,14 @@
 //! Every [`Path`] gives the same bits, and a row's result never depends on the other rows. Integer sums are
 //! exact, float sums have one order, no multiplication is fused with an addition, and nothing calls the
 //! platform's maths library.
+//!
+//! | Path | Chosen when |
+//! |---|---|
+//! | `relaxed-simd` | The browser has relaxed SIMD, and uses the processor's dot product of bytes |
+//! | `relaxed-simd-paired` | It emulates that product, so sums stay in 16 bits wherever they provably fit |
+//! | `simd128` | The browser lacks relaxed SIMD |
+//! | `avx512-vnni`, `avx2`, `neon-dotprod` | The command finds them at run time. NEON is tested under qemu |
+//! | `portable` | Otherwise |
 
 mod attention;
 mod distances;

@@ -25,9 +25,9 @@ pub struct Spotter {
     format: u32,
     /// The log-odds from which a sentence is worth checking.
     threshold: f32,
-    /// A sentence whose words alone give lower log-odds is not embedded.
+    /// It guesses this one's answer from the words alone, and what it refuses is not embedded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    floor: Option<f32>,
+    gate: Option<Box<Spotter>>,
     bias: f32,
     vector: Vec<f32>,
     words: BTreeMap<String, f32>,
@@ -37,6 +37,14 @@ pub struct Example {
     pub text: String,
     pub vector: Vec<f32>,
     pub checkworthy: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Lesson<'a> {
+    text: &'a str,
+    vector: &'a [f32],
+    /// The probability to learn.
+    target: f32,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -92,11 +100,11 @@ impl Spotter {
 
     /// It gives each text's best sentence, however weak.
     pub(crate) fn lenient(&self) -> Self {
-        Self { threshold: f32::MIN, floor: None, ..self.clone() }
+        Self { threshold: f32::MIN, gate: None, ..self.clone() }
     }
 
     fn is_worth_embedding(&self, sentence: &str) -> bool {
-        self.floor.is_none_or(|floor| self.log_odds(sentence, &[]) >= floor)
+        self.gate.as_ref().is_none_or(|gate| gate.accepts(sentence, &[]))
     }
 
     fn log_odds(&self, sentence: &str, vector: &[f32]) -> f32 {
@@ -140,27 +148,45 @@ impl Spotter {
         Ok(spotted)
     }
 
-    /// Fits the weights on `examples`, and the threshold and the floor on a quarter of them that a first fit has not seen.
+    /// Fits the weights on `examples`, and the thresholds on a quarter of them that a first fit has not seen.
     pub fn train(examples: &[Example]) -> Self {
-        let part = |held: bool| {
-            examples.iter().enumerate().filter(move |(at, _)| (at % 4 == 0) == held).map(|(_, e)| e)
-        };
-        let trial = Self::fit(&part(false).collect::<Vec<_>>());
-        let scored: Vec<_> =
-            part(true).map(|held| (trial.log_odds(&held.text, &held.vector), held.checkworthy)).collect();
+        let labelled: Vec<_> = examples
+            .iter()
+            .map(|e| Lesson { text: &e.text, vector: &e.vector, target: e.checkworthy.into() })
+            .collect();
+        let scored = Self::held_out(&labelled);
         let quality = |threshold: &f32| f1(scored.iter().map(|(score, truth)| (score >= threshold, *truth)));
         let thresholds = (-20_i8..=10).map(|tenths| f32::from(tenths) / 10.0);
         let threshold = thresholds.max_by(|a, b| quality(a).total_cmp(&quality(b))).unwrap_or(0.0);
-        let spotted = part(true).zip(&scored).filter(|(_, (score, _))| *score >= threshold);
-        let mut by_words: Vec<_> = spotted.map(|(held, _)| trial.log_odds(&held.text, &[])).collect();
-        by_words.sort_by(f32::total_cmp);
-        let floor = by_words.get(by_words.len() / ONE_LOST_IN).filter(|_| by_words.len() >= ONE_LOST_IN);
-        Self { threshold, floor: floor.copied(), ..Self::fit(&examples.iter().collect::<Vec<_>>()) }
+        let spotter = Self { threshold, ..Self::fit(&labelled) };
+        Self { gate: spotter.distil(examples).map(Box::new), ..spotter }
+    }
+
+    /// `None` where too few are spotted to tell what a gate would lose.
+    fn distil(&self, examples: &[Example]) -> Option<Self> {
+        let answer =
+            |e: &Example| sigmoid((self.log_odds(&e.text, &e.vector) - self.threshold).into()) as f32;
+        let taught: Vec<_> =
+            examples.iter().map(|e| Lesson { text: &e.text, vector: &[], target: answer(e) }).collect();
+        let mut spotted: Vec<_> =
+            Self::held_out(&taught).into_iter().filter_map(|(score, is)| is.then_some(score)).collect();
+        spotted.sort_by(f32::total_cmp);
+        (spotted.len() >= ONE_LOST_IN)
+            .then(|| Self { threshold: spotted[spotted.len() / ONE_LOST_IN], ..Self::fit(&taught) })
+    }
+
+    /// Every fourth lesson's log-odds under a fit to the others, and its answer.
+    fn held_out(lessons: &[Lesson]) -> Vec<(f32, bool)> {
+        let part = |held: bool| {
+            lessons.iter().enumerate().filter(move |(at, _)| (at % 4 == 0) == held).map(|(_, l)| *l)
+        };
+        let trial = Self::fit(&part(false).collect::<Vec<_>>());
+        part(true).map(|held| (trial.log_odds(held.text, held.vector), held.target >= 0.5)).collect()
     }
 
     /// Full-batch Adam on the penalised log-loss. Nothing in it is random.
-    fn fit(examples: &[&Example]) -> Self {
-        let all: Vec<_> = examples.iter().map(|example| features(&example.text)).collect();
+    fn fit(examples: &[Lesson]) -> Self {
+        let all: Vec<_> = examples.iter().map(|example| features(example.text)).collect();
         let mut counts = BTreeMap::new();
         all.iter().flatten().for_each(|feature| *counts.entry(feature).or_insert(0) += 1);
         let vocabulary: Vec<_> =
@@ -177,13 +203,12 @@ impl Spotter {
             let mut gradient = vec![0.0_f32; bias + 1];
             for (example, places) in examples.iter().zip(&sparse) {
                 let dense: f32 =
-                    weights.iter().zip(&example.vector).map(|(weight, value)| weight * value).sum();
+                    weights.iter().zip(example.vector).map(|(weight, value)| weight * value).sum();
                 let score = VECTOR_SCALE * dense + places.iter().map(|at| weights[*at]).sum::<f32>();
-                let error =
-                    (sigmoid(score.into()) as f32 - f32::from(example.checkworthy)) / examples.len() as f32;
+                let error = (sigmoid(score.into()) as f32 - example.target) / examples.len() as f32;
                 gradient
                     .iter_mut()
-                    .zip(&example.vector)
+                    .zip(example.vector)
                     .for_each(|(sum, value)| *sum += error * VECTOR_SCALE * value);
                 places.iter().for_each(|at| gradient[*at] += error);
             }
@@ -200,7 +225,7 @@ impl Spotter {
         Self {
             format: 1,
             threshold: 0.0,
-            floor: None,
+            gate: None,
             bias: round(weights[bias]),
             vector: weights[..dimensions].iter().map(|weight| round(weight * VECTOR_SCALE)).collect(),
             words: words.filter(|(_, weight)| weight.abs() >= 0.02).collect(),

@@ -1,4 +1,7 @@
 //! What the extension's parts say to each other, and what they store. It is pure, so it is tested natively.
+//!
+//! A new request goes in [`sent::reader`], or from a content script in [`sent::visitor`], and a new setting in
+//! [`settings::More`]. The older types are closed, so that programs written against them keep compiling.
 
 pub mod retell;
 pub mod sent;

@@ -1,4 +1,8 @@
 //! The interface's text, from `extension/_locales`.
+//!
+//! A new message goes in each `LANGUAGE/AREA.json`, under a key that begins with the file's name. Rust reads it
+//! with [`crate::t`], and TypeScript with `t()`. A notice or an error is instead a key of `told.json` with its values
+//! (`told!`), and is worded at the edge. A test fails if a message is missing, unfilled or unused in any language.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;

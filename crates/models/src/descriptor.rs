@@ -1,4 +1,10 @@
-//! What `assets/models.json` says of each model. `docs/architecture.md` says how to add one.
+//! What `assets/models.json` says of each model.
+//!
+//! To add one, describe it there under its role. `CRUCIBLE_MODELS` names another such file for the command, though
+//! thresholds are read at build time. With an `architecture` (`bert`, `roberta` or `deberta-v2`, with GELU) it is
+//! converted for the fused operators, and otherwise tract runs its ONNX file as it is. Input is cut at 256 tokens.
+//! Add float32 results to `crates/encoder/tests/data`, since 8 bits do not suit every model, credit it in
+//! `assets/credits.txt`, and fit the matching and the spotter again.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

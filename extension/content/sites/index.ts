@@ -1,3 +1,7 @@
+// A new site is one adapter, listed here. Prefer `data-` attributes and roles to class names, name the private
+// messages, and set `restricted` on a post that may not be public. Add a sample to `tests/support/markup.ts`,
+// and a row to `docs/reader.md`.
+
 import type { Adapter } from "./adapter";
 import { bluesky } from "./bluesky";
 import { facebook } from "./facebook";

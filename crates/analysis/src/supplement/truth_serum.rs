@@ -1,4 +1,8 @@
 //! The Bayesian Truth Serum (Prelec, Science 306, 2004), for a question with two answers and α = 1.
+//!
+//! With x̄ₖ the share who gave answer k, and ȳₖ the geometric mean of its predicted shares, a score is ln(x̄ₖ / ȳₖ)
+//! for one's own answer, plus Σₖ x̄ₖ ln(yₖ / x̄ₖ) for one's own predictions y. `truth-serum.csv` has each
+//! participant's scores, and `tests/supplement.rs` a worked example.
 
 /// A prediction of 0 or 100% would have an infinite logarithm.
 const LEAST: f64 = 0.01;

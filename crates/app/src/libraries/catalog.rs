@@ -10,7 +10,7 @@ use check::ruling::Verdict;
 use check::services::{Document, Recall};
 use check::text::words;
 use check::{Failure, Result};
-use library::matching::{Matcher, Recognition, overruled};
+use library::matching::{Match, Matcher, Recognition, overruled};
 use library::spotter::Spotter;
 use library::{Change, Entry, Library, Vector};
 use messages::catalog::{Imported, Listed, Listing, MAX_IMPORT_BYTES};
@@ -120,7 +120,15 @@ impl Catalog {
     }
 
     pub async fn recognise(&self, matcher: Matcher<'_>, text: &str) -> Result<Option<Recognition>> {
-        let mut matches = matcher.matches(&[text]).await?.pop().unwrap_or_default();
+        self.decide(matcher, text, matcher.matches(&[text]).await?.pop().unwrap_or_default()).await
+    }
+
+    async fn decide(
+        &self,
+        matcher: Matcher<'_>,
+        text: &str,
+        mut matches: Vec<Match>,
+    ) -> Result<Option<Recognition>> {
         let is_wrong = |entry: &Entry| self.wrong.borrow().values().any(|wrong| *wrong == ruled(entry));
         matches.retain(|found| found.hit.entry.is_by_a_person() || !is_wrong(&found.hit.entry));
         let recognition = matcher.decide(text, &matches).await?;
@@ -142,28 +150,46 @@ impl Catalog {
 
     /// `spot` also looks for a sentence worth checking. A catalog must always be asked the same way, since it remembers.
     pub async fn find(&self, post: &PostInfo, spot: bool) -> Result<Finding> {
-        let text = &*check::text::post::bounded(&post.text);
-        if let Some(known) = self.findings.borrow().get(text) {
-            return Ok(known.clone());
-        }
-        let (matcher, revision) = (self.matcher_at(Priority::Feed).await?, self.revision.get());
-        // A study's participants all get the matching that it froze.
-        let is_near = matches!(self.shelf, Shelf::StudyLibrary) || matcher.may_repeat_a_claim(text);
-        let recognition = if is_near { self.recognise(matcher, text).await? } else { None };
-        let spotted = match &recognition {
-            _ if !spot => None,
-            Some(Recognition::Badge(entry)) if !entry.is_stale(self.ports.today()) => None,
-            _ => Spotter::built_in().spot(matcher.guard, &[text]).await?.pop().flatten(),
-        };
-        let finding = Finding { recognition, sentence: spotted.map(|spotted| spotted.sentence) };
+        Ok(self.find_all(std::slice::from_ref(post), spot).await?.pop().unwrap_or_default())
+    }
+
+    /// As [`Self::find`] for each post. Each model runs once, on those that reach it.
+    pub async fn find_all(&self, posts: &[PostInfo], spot: bool) -> Result<Vec<Finding>> {
+        let texts: Vec<_> = posts.iter().map(|post| check::text::post::bounded(&post.text)).collect();
+        let known: Vec<_> = texts.iter().map(|text| self.findings.borrow().get(&**text).cloned()).collect();
+        let new: Vec<_> =
+            texts.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(text, _)| &**text).collect();
+        let revision = self.revision.get();
+        let found = self.read(&new, spot).await?;
         let mut findings = self.findings.borrow_mut();
-        if findings.len() >= REMEMBERED_POSTS {
+        if findings.len() + new.len() > REMEMBERED_POSTS {
             findings.clear();
         }
         if self.revision.get() == revision {
-            findings.insert(text.to_owned(), finding.clone());
+            findings.extend(new.iter().map(|text| (*text).to_owned()).zip(found.iter().cloned()));
         }
-        Ok(finding)
+        let mut found = found.into_iter();
+        Ok(known.into_iter().filter_map(|known| known.or_else(|| found.next())).collect())
+    }
+
+    async fn read(&self, texts: &[&str], spot: bool) -> Result<Vec<Finding>> {
+        let matcher = self.matcher_at(Priority::Feed).await?;
+        let mut findings = vec![Finding::default(); texts.len()];
+        let those = |is_wanted: &dyn Fn(usize) -> bool| -> (Vec<_>, Vec<_>) {
+            texts.iter().copied().enumerate().filter(|(at, _)| is_wanted(*at)).unzip()
+        };
+        // A study's participants all get the matching that it froze.
+        let (places, near) =
+            those(&|at| matches!(self.shelf, Shelf::StudyLibrary) || matcher.may_repeat_a_claim(texts[at]));
+        for (at, matches) in places.into_iter().zip(matcher.matches(&near).await?) {
+            findings[at].recognition = self.decide(matcher, texts[at], matches).await?;
+        }
+        let is_settled = |finding: &Finding| matches!(&finding.recognition, Some(Recognition::Badge(entry)) if !entry.is_stale(self.ports.today()));
+        let (places, open) = those(&|at| spot && !is_settled(&findings[at]));
+        for (at, spotted) in places.into_iter().zip(Spotter::built_in().spot(matcher.guard, &open).await?) {
+            findings[at].sentence = spotted.map(|spotted| spotted.sentence);
+        }
+        Ok(findings)
     }
 
     /// Takes in one of the reader's checks once it has a verdict. Those of private windows stay out,

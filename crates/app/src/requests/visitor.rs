@@ -4,14 +4,17 @@ use check::{Cause, Failure, Result};
 use library::matching::Recognition;
 use messages::feed::Lead;
 use messages::log::BadgeUse;
-use messages::page::PostInfo;
+use messages::page::{PageReply, PageRequest, PostInfo};
 use messages::participation::Deed;
 use messages::sent::visitor::{VisitorReply, VisitorRequest};
-use messages::t;
+use messages::{retell, t};
 use models::Role;
 
 use crate::App;
 use crate::ports::Visitor;
+
+/// A content script sends eight.
+const MAX_POSTS: usize = 64;
 
 impl App {
     /// A study's sites show only what its design says, and keep their own log.
@@ -59,6 +62,24 @@ impl App {
         }))
     }
 
+    async fn marks(&self, visitor: &Visitor, posts: Vec<PostInfo>) -> Result<Vec<PageReply>> {
+        if posts.len() > MAX_POSTS {
+            return Err(Failure::input(t!("data_many_posts", limit = MAX_POSTS)));
+        }
+        if self.uses_own_library(visitor) {
+            // The catalog remembers what it finds. After a failure each post is tried alone, so that only
+            // those which need a missing model go without a mark.
+            let _ = self.libraries.catalog.find_all(&posts, true).await;
+        }
+        let mut marks = Vec::new();
+        for post in posts {
+            let mark = self.answer_page(visitor, PageRequest::Mark { post }).await;
+            marks
+                .push(mark.unwrap_or_else(|failure| PageReply::Error { message: retell::failure(&failure) }));
+        }
+        Ok(marks)
+    }
+
     pub(super) async fn answer_visitor(
         &self,
         visitor: &Visitor,
@@ -73,6 +94,9 @@ impl App {
             VisitorRequest::ReadPicture { picture } => self.read_picture(&picture).await?,
             VisitorRequest::MatchPicture { text } => {
                 VisitorReply::Lead { lead: self.match_picture(visitor, text).await? }
+            }
+            VisitorRequest::Marks { posts } => {
+                VisitorReply::Marks { marks: self.marks(visitor, posts).await? }
             }
             VisitorRequest::GetReader => {
                 self.ports.browser.open_app("pictures");

@@ -103,3 +103,36 @@ fn a_published_verdict_gets_its_cri_with_no_debate_and_loses_it_when_corrected()
     world.on_page(start);
     assert_eq!(world.asked("Argue that the claim is true"), 1);
 }
+
+#[test]
+fn posts_in_a_batch_share_the_embedder_and_get_the_marks_that_they_would_alone() {
+    let texts = [
+        "Unemployment rose by 12 percent in 2020, according to the government.",
+        "Good morning!",
+        CLAIM,
+        "The state spent 40 billion dollars on roads in 2019.",
+        CLAIM,
+    ];
+    let [batched, alone] = [(); 2].map(|()| World::new());
+    for world in [&batched, &alone] {
+        import(world, "False", "2020-01-01");
+        world.on_page(json!({"kind": "mark", "post": post("Loaded")}));
+        world.outside.embedded.take();
+    }
+    let request = json!({"kind": "marks", "posts": texts.map(post)});
+    let marks = texts.map(|text| alone.on_page(json!({"kind": "mark", "post": post(text)})));
+    assert!(marks[0]["mark"]["offer"].is_string() && marks[2]["mark"]["badge"].is_object(), "{marks:?}");
+    assert_eq!(batched.on_page(request)["marks"], json!(marks));
+    assert_eq!([batched, alone].map(|world| world.outside.embedded.take().len()), [2, 3]);
+}
+
+#[test]
+fn a_batch_is_refused_on_a_site_that_is_off_and_beyond_its_limit() {
+    let world = World::new();
+    import(&world, "False", "2020-01-01");
+    let off = messages::page::Sender::Page { url: PAGE.into(), allowed: false, incognito: false };
+    let sent = world.send(off, json!({"kind": "marks", "posts": [post(CLAIM)]}));
+    assert_eq!(world.reply(sent)["marks"][0]["kind"], "error");
+    let refusal = world.on_page(json!({"kind": "marks", "posts": vec![post(CLAIM); 65]}));
+    assert!(refusal["message"].as_str().unwrap().contains("At most 64"), "{refusal}");
+}

@@ -93,6 +93,8 @@ fn only_an_updated_copy_fetches_the_guard_unasked_and_only_once() {
     let (world, text) = (world.restart(true), "Drinking bleach cures influenza in people");
     assert!(world.on_page(mark(text))["message"].as_str().unwrap().contains("not on this device"));
     assert_eq!(world.asked("/resolve/"), 0);
+    let batch = world.on_page(json!({"kind": "marks", "posts": [post(text), post("Good morning!")]}));
+    assert_eq!([&batch["marks"][0]["kind"], &batch["marks"][1]["kind"]], ["error", "mark"]);
 
     world.outside.kept.borrow_mut().clear();
     let world = world.restart(true);

@@ -1,4 +1,7 @@
 //! The search services: what each is asked, and how its answer is read.
+//!
+//! A new one is a [`Service`], with its setting in `Sources`. Date a document only by its publication, since a
+//! date lets it refute a recent event.
 
 use std::rc::Rc;
 use std::time::Duration;

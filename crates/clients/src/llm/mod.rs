@@ -2,6 +2,9 @@
 //!
 //! A [`Chat`] makes one completion in one service's format. [`Model`] turns that into a
 //! dependable [`check::services::Llm`]: it queues, retries, adapts and rejects bad replies.
+//!
+//! A service with an OpenAI-compatible API needs no code. Another wire format is a module beside `openai.rs`. It
+//! reports a stream that broke off as a reply with no `end`, so that it cannot become a verdict.
 
 mod anthropic;
 mod chat;

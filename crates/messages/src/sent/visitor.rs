@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::page::{PageReply, PostInfo};
 use crate::feed::Lead;
 use crate::participation::Deed;
 
@@ -20,6 +21,8 @@ pub enum VisitorRequest {
     MatchPicture { text: String },
     /// Open the page that offers the model for pictures.
     GetReader,
+    /// As `mark` for each post, with the models run on all of them at once.
+    Marks { posts: Vec<PostInfo> },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +46,10 @@ pub enum VisitorReply {
     Lead {
         lead: Option<Lead>,
     },
+    /// For each post its mark, or why it has none.
+    Marks {
+        marks: Vec<PageReply>,
+    },
 }
 
 impl VisitorRequest {
@@ -53,6 +60,7 @@ impl VisitorRequest {
         ("read_picture", &["text", "no_reader"]),
         ("match_picture", &["lead"]),
         ("get_reader", &["done"]),
+        ("marks", &["marks"]),
     ];
 
     /// `None` for anything else, and for a message over the limit.
