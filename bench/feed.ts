@@ -134,11 +134,13 @@ async function fillHistory(driver: Driver): Promise<void> {
 }
 
 /** From the start of the popup's page to the frame that lists the history. */
-async function popupMs(driver: Driver): Promise<number> {
+async function popupMs(driver: Driver, pauseMs: number): Promise<number> {
   const control = await driver.control();
   await control.bringToFront();
   const times = [];
   for (let round = 0; round < 9; round += 1) {
+    // Without one, Firefox is still optimising the last popup's module.
+    await sleep(pauseMs);
     const time = await control.evaluate(async () => {
       const start = performance.now();
       const frame = document.body.appendChild(
@@ -166,7 +168,8 @@ await run("feed", async (driver) => {
   await fillHistory(driver);
   return {
     ...inPage,
-    popup_ms: await popupMs(driver),
+    popup_ms: await popupMs(driver, 0),
+    popup_after_a_pause_ms: await popupMs(driver, 2_000),
     content_script_kb: statSync("dist/chrome/content.js").size / 1000,
   };
 }).finally(() => server.close());

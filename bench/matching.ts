@@ -1,8 +1,10 @@
 // `cargo xtask bench matching`: what a feed of ordinary posts costs the processor, and the extension's memory.
 
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Driver, until } from "../drive/browser";
+import { Driver, type Launch, until } from "../drive/browser";
 import { post, site } from "../drive/site";
 import { IDLE_MS } from "../extension/embedder";
 import { embedded, type Figures, fillerEntries, importRows, isChrome, options, run } from "./common";
@@ -27,6 +29,7 @@ const pairs = rows<{ text: string; claim: string; same: boolean }>("evals/pairs-
 const feed = ordinary.map(({ text }, at) =>
   at % ONE_MATCH_IN === 0 ? `${pairs[WARM_UP + at / ONE_MATCH_IN]?.text}` : text,
 );
+const claims = [...new Set(pairs.slice(0, 60).map((pair) => pair.claim))];
 const server = await site();
 
 /** Shows the posts, and then a claim word for word. Its badge comes last, since posts are answered in order. */
@@ -40,15 +43,20 @@ async function read(driver: Driver, texts: string[], last: string): Promise<numb
   return badges;
 }
 
-async function measure(driver: Driver): Promise<Figures> {
-  if (!isChrome) return { processor_ms_a_post: null };
-  const claims = [...new Set(pairs.slice(0, 60).map((pair) => pair.claim))];
+/** In a browser of its own, since what an import and its page leave in memory is no part of scrolling. */
+async function fillLibrary(launch: Launch): Promise<void> {
+  const driver = await Driver.launch(launch);
   const others = options.library
     ? rows<object>(options.library)
     : fillerEntries(readPosts(options.posts).posts, 0, 10_000);
   await importRows(driver, [...claims.map((claim) => ({ claim, verdict: "False" })), ...others]);
   await embedded(driver);
   await driver.switchSite(server.url, true);
+  await driver.close();
+}
+
+async function measure(driver: Driver): Promise<Figures> {
+  if (!isChrome) return { processor_ms_a_post: null };
   const warming = pairs.slice(0, WARM_UP).map((pair) => pair.text);
   await read(driver, warming, `${claims.at(-1)}`);
 
@@ -59,8 +67,6 @@ async function measure(driver: Driver): Promise<Figures> {
     return [(1000 * ((await spent()) - before)) / feed.length, count];
   };
   const [own, badges] = await cost(() => read(driver, feed, `${claims.at(-2)}`));
-  // The page that drives the benchmark is in the same process, and a reader has none open.
-  await driver.releaseControl();
   const busy = await extensionMemory(driver);
   await sleep(IDLE_MS + 10_000);
   const idle = await extensionMemory(driver);
@@ -81,4 +87,11 @@ async function measure(driver: Driver): Promise<Figures> {
 
 const models = options.small ? ["entailer"] : ["entailer", "ranker", "verifier"];
 const prepare = (extension: string) => addPeer(extension, { int8: options.int8 });
-await run("matching", measure, { models, prepare }).finally(() => server.close());
+const folder = mkdtempSync(join(tmpdir(), "crucible-"));
+try {
+  if (isChrome) await fillLibrary({ folder, offline: true });
+  await run("matching", measure, { folder, models, prepare });
+} finally {
+  server.close();
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}

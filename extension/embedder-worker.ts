@@ -40,14 +40,18 @@ async function intoMemory(module: typeof plain, blob: Blob): Promise<plain.Model
 
 async function load(role: Role) {
   const [key, model] = await described(role);
-  const find = (packaged: string, kept: string) =>
-    model.packaged ? fetch(`models/${packaged}`) : open(kept);
+  const find = async (packaged: string, kept: string) =>
+    (await (model.packaged ? fetch(`models/${packaged}`) : open(kept))).blob();
   const [onnx, tokenizer, { module }] = await Promise.all([
-    find(`${key}.onnx`, `${role}/model.onnx`).then((file) => file.blob()),
-    find(`${key}-tokenizer.json`, `${role}/model.json`).then((file) => file.arrayBuffer()),
+    find(`${key}.onnx`, `${role}/model.onnx`),
+    find(`${key}-tokenizer.json`, `${role}/model.json`),
     runtime(!model.architecture),
   ]);
-  const files = [JSON.stringify(model), await intoMemory(module, onnx), new Uint8Array(tokenizer)] as const;
+  const files = [
+    JSON.stringify(model),
+    await intoMemory(module, onnx),
+    await intoMemory(module, tokenizer),
+  ] as const;
   return { module, files };
 }
 

@@ -19,15 +19,15 @@ declare module "*/inference.js" {
     push(piece: Uint8Array): void;
   }
   type Described<Model> = {
-    described(descriptor: string, onnx: ModelFile, tokenizerJson: Uint8Array): Model;
+    described(descriptor: string, onnx: ModelFile, tokenizerJson: ModelFile): Model;
   };
   export type Encoder = { embed(texts: string[]): Float32Array };
   export const Encoder: Described<Encoder>;
   export type CrossEncoder = { judge(firsts: string[], seconds: string[]): Float32Array };
   export const Entailer: Described<CrossEncoder>;
   export type Reader = { read(picture: object): string | undefined };
-  export const Reader: new (detector: Uint8Array, recogniser: ModelFile) => Reader;
-  export const Ranker: new (onnx: ModelFile, tokenizerJson: Uint8Array) => CrossEncoder;
+  export const Reader: new (detector: ModelFile, recogniser: ModelFile) => Reader;
+  export const Ranker: new (onnx: ModelFile, tokenizerJson: ModelFile) => CrossEncoder;
 }
 
 declare module "*/inference-relaxed.js" {

@@ -50,8 +50,8 @@ impl Encoder {
         Ok(Self(encoder::Encoder::new(onnx, tokenizer_json)?))
     }
 
-    pub fn described(descriptor: &str, onnx: ModelFile, tokenizer_json: &[u8]) -> Result<Self, JsError> {
-        Ok(Self(encoder::Encoder::described(&serde_json::from_str(descriptor)?, onnx.0, tokenizer_json)?))
+    pub fn described(descriptor: &str, onnx: ModelFile, tokenizer_json: ModelFile) -> Result<Self, JsError> {
+        Ok(Self(encoder::Encoder::described(&serde_json::from_str(descriptor)?, onnx.0, &tokenizer_json.0)?))
     }
 
     /// The texts' vectors, end to end.
@@ -70,8 +70,8 @@ impl Entailer {
         Ok(Self(encoder::Entailer::new(onnx, tokenizer_json)?))
     }
 
-    pub fn described(descriptor: &str, onnx: ModelFile, tokenizer_json: &[u8]) -> Result<Self, JsError> {
-        Ok(Self(encoder::Entailer::described(&serde_json::from_str(descriptor)?, onnx.0, tokenizer_json)?))
+    pub fn described(descriptor: &str, onnx: ModelFile, tokenizer_json: ModelFile) -> Result<Self, JsError> {
+        Ok(Self(encoder::Entailer::described(&serde_json::from_str(descriptor)?, onnx.0, &tokenizer_json.0)?))
     }
 
     /// The pairs' probabilities, end to end.
@@ -87,8 +87,8 @@ pub struct Ranker(encoder::Ranker);
 #[wasm_bindgen]
 impl Ranker {
     #[wasm_bindgen(constructor)]
-    pub fn new(onnx: ModelFile, tokenizer_json: &[u8]) -> Result<Self, JsError> {
-        Ok(Self(encoder::Ranker::new(onnx.0, tokenizer_json)?))
+    pub fn new(onnx: ModelFile, tokenizer_json: ModelFile) -> Result<Self, JsError> {
+        Ok(Self(encoder::Ranker::new(onnx.0, &tokenizer_json.0)?))
     }
 
     pub fn judge(&self, queries: Vec<String>, passages: Vec<String>) -> Result<Vec<f32>, JsError> {
@@ -125,8 +125,8 @@ pub struct Reader(encoder::picture::Reader);
 #[wasm_bindgen]
 impl Reader {
     #[wasm_bindgen(constructor)]
-    pub fn new(detector: Vec<u8>, recogniser: ModelFile) -> Result<Self, JsError> {
-        Ok(Self(encoder::picture::Reader::new(detector, recogniser.0)?))
+    pub fn new(detector: ModelFile, recogniser: ModelFile) -> Result<Self, JsError> {
+        Ok(Self(encoder::picture::Reader::new(detector.0, recogniser.0)?))
     }
 
     pub fn read(&self, picture: &Picture) -> Result<Option<String>, JsError> {

@@ -222,7 +222,7 @@ impl Library {
         let (index, by_chance) = (self.index(false), CHANCE_PER_TENFOLD * (self.len() as f32 / 10.0).log10());
         let overlaps = index.scores(text).into_iter().zip(index.shares(text));
         self.slots.iter().zip(overlaps).any(|(slot, (score, share))| {
-            slot.is_some() && (score > by_chance.max(0.0) || share >= MUCH_OF_A_CLAIM)
+            (score > by_chance.max(0.0) || share >= MUCH_OF_A_CLAIM) && slot.is_some()
         })
     }
 

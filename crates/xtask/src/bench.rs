@@ -10,7 +10,7 @@ use models::{Model, Name};
 use crate::shell::{self, npm_tool, step};
 use crate::{compile, tools};
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Benchmark {
     /// The embedder beside onnxruntime-web, and the entailment model
     Encoder,
@@ -30,6 +30,8 @@ enum Benchmark {
     FirstRun,
     /// Events from 50,000 participants, on PostgreSQL, with a replica killed under load
     Server,
+    /// `cargo xtask run` from an empty build folder, for the last commit and the release. It runs only when named
+    FirstBuild,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -133,9 +135,19 @@ fn matching(args: &Args) -> Result<()> {
     shell::run(command.args(args.small.then_some("--small")))
 }
 
+pub fn print(figures: &serde_json::Value, as_json: bool) {
+    match figures.as_object().filter(|_| !as_json) {
+        Some(rows) => {
+            rows.iter().skip(1).for_each(|(name, value)| println!("{:<28}{value}", name.replace('_', " ")))
+        }
+        None => println!("{figures}"),
+    }
+}
+
 pub fn run(args: &Args) -> Result<()> {
-    let chosen = args.benchmark.as_ref().map_or(Benchmark::value_variants(), std::slice::from_ref);
-    chosen.iter().try_for_each(|benchmark| match benchmark {
+    let is_chosen =
+        |one: &&Benchmark| args.benchmark.map_or(**one != Benchmark::FirstBuild, |named| named == **one);
+    Benchmark::value_variants().iter().filter(is_chosen).try_for_each(|benchmark| match benchmark {
         Benchmark::Encoder => encoder(args),
         Benchmark::Pairs => pairs(args),
         Benchmark::Library => shell::run(&mut in_browser("bench/library.ts", args)?),
@@ -149,5 +161,6 @@ pub fn run(args: &Args) -> Result<()> {
         Benchmark::FirstRun => compile::fetch_models(false)
             .and_then(|_| shell::run(&mut in_browser("bench/first-run.ts", args)?)),
         Benchmark::Server => crate::bench_server::run(args.replica.clone(), args.json),
+        Benchmark::FirstBuild => crate::bench_build::measure(args.json),
     })
 }

@@ -207,12 +207,7 @@ pub fn run(built: Option<PathBuf>, as_json: bool) -> Result<()> {
         "flat_out_events_per_second": most,
         "peak_mib": memory, "acknowledged": sent.len() as u64 * BATCH, "batches_cut_off": resent, "lost": lost, "doubled": doubled,
     });
-    match figures.as_object().filter(|_| !as_json) {
-        Some(rows) => {
-            rows.iter().skip(1).for_each(|(name, value)| println!("{:<28}{value}", name.replace('_', " ")))
-        }
-        None => println!("{figures}"),
-    }
+    crate::bench::print(&figures, as_json);
     ensure!(lost == 0 && doubled == 0, "Events were lost or doubled");
     Ok(())
 }

@@ -28,7 +28,7 @@ fn estimate(output: &Path, core_minutes: usize) -> String {
     if output.exists() { String::new() } else { format!(" (about {minutes} minutes, the first time only)") }
 }
 
-fn target_folder() -> Result<PathBuf> {
+pub fn target_folder() -> Result<PathBuf> {
     let metadata: Value =
         serde_json::from_str(&output(&mut command("cargo", "metadata --no-deps --format-version 1"))?)?;
     Ok(metadata["target_directory"].as_str().context("no target folder")?.into())

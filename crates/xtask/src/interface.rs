@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::shell::{command, output, run, step};
 
-const RELEASE: &str = "d024324";
+pub const RELEASE: &str = "d024324";
 const CHECKER: &str = "cargo-semver-checks@0.51.0";
 /// The structs that Crucible gives back, which may gain fields. Callers may build any other as a literal.
 const RESULTS: &str = "Report Evidence Passage Ruling Findings Robustness Setup Insight Comparison Signals \

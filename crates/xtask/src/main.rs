@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, tests and runs Crucible, and fetches whatever that needs.
 
 mod bench;
+mod bench_build;
 mod bench_server;
 mod compile;
 mod interface;
