@@ -32,6 +32,8 @@ pub struct Session<'a> {
     pub services: &'a Services<'a>,
     pub request: Request,
     pub today: Date,
+    /// Whether the claim is worded as news, once a model has been asked.
+    pub(crate) is_news: Cell<Option<bool>>,
     report: RefCell<Report>,
     observer: Observer<'a>,
     failed_stage: Cell<Option<Stage>>,
@@ -45,6 +47,7 @@ impl<'a> Session<'a> {
             services,
             request,
             today,
+            is_news: Cell::default(),
             report: RefCell::new(report),
             observer,
             failed_stage: Cell::default(),

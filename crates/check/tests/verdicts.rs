@@ -266,3 +266,18 @@ fn orders_to_an_ai_or_a_dissenting_expert_rule_out_green() {
         assert!(badge.color == Color::Yellow && badge.label.contains("an expert disagrees"));
     }
 }
+
+#[test]
+fn a_local_server_reads_the_sources_of_a_recent_post_once() {
+    let mut request =
+        with_source(Request::new("Rents rose in Lisbon."), "Lisbon is the capital of Portugal.");
+    (request.post.date, request.options.scope) =
+        (Some(jiff::civil::date(2026, 12, 24)), check::Scope::Debate);
+    let llm =
+        Scripted::answering(&[("news or knowledge", 0.01), ("true or false", 0.01), ("accurate", 0.01)]);
+    assert!(!llm.check(request).ruling.unwrap().reason.is_empty());
+    assert_eq!(llm.asked("news or knowledge"), 1);
+    let has_sources: Vec<_> =
+        llm.prompts.borrow().iter().map(|prompt| prompt.starts_with("Sources:")).collect();
+    assert!(has_sources.is_sorted() && has_sources.ends_with(&[true]), "{has_sources:?}");
+}

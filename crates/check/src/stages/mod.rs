@@ -2,6 +2,7 @@
 
 pub mod baselines;
 pub mod claim;
+mod coverage;
 pub mod debate;
 pub mod evidence;
 pub mod insight;
