@@ -281,6 +281,9 @@ pub async fn run(mut args: Args, as_json: bool) -> Result<bool> {
         } else if as_json {
             output::either(true, &line, "")?;
         } else {
+            if args.file.is_some() && outcome.is_ok() {
+                output::text(&format!("== Row {}", table::plain(&row.id())))?;
+            }
             outcome
                 .iter()
                 .flatten()

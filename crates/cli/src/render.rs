@@ -178,8 +178,8 @@ fn camp_lines(report: &Report, profile: Option<&Profile>, lines: &mut Vec<String
     let are_people = measure.is_some_and(|measure| measure.origin == check::rater::Origin::People);
     let both = |pair: [f64; 2]| format!("{:.2} / {:.2}", pair[0], pair[1]);
     lines.push(format!(
-        "\n{}, {} / {}: {} with no speaker",
-        if are_people { "Real ratings" } else { "Simulated camps" },
+        "\n{} belief in the claim with no speaker, from 0 to 1. {} / {}: {}",
+        if are_people { "Real raters'" } else { "Simulated camps'" },
         first.name,
         second.name,
         both([*a, *b])
@@ -214,7 +214,7 @@ fn camp_lines(report: &Report, profile: Option<&Profile>, lines: &mut Vec<String
         }
         let source = if robustness.d_source == SignalSource::Expert { "an expert" } else { "the Judge" };
         lines.push(format!(
-            "D = {:.2}, from {source}. Real people's ratings used: {}.",
+            "The expert signal D, how likely the claim is true, is {:.2}, from {source}. Real people's ratings used: {}.",
             robustness.d, robustness.human_ratings
         ));
     }

@@ -102,6 +102,13 @@ fn a_batch_fails_loudly_and_resumes_where_it_stopped() {
 }
 
 #[test]
+fn a_batch_in_plain_text_names_its_rows() {
+    let home = Home::new().with("in", "id,claim\na7,Rents rose.\n,Wages fell.\n");
+    let out = home.ask(&model(), "check --file in --only debate").out;
+    assert!(out.starts_with("== Row a7\nClaim: Rents") && out.contains("== Row 3\nClaim: Wages"), "{out}");
+}
+
+#[test]
 fn a_sheet_comes_back_with_its_own_columns_and_no_formula() {
     let home = Home::new()
         .with("in", "ID;Claim;Verdict\r\n0012;Café rents rose.;mine\r\n1790000000000000001;Tea.\r\n");
