@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::settings::Settings;
 use crate::t;
 
-/// One quick check without sources, on the default local model and two cores (docs/results.md).
+/// One quick check without sources, as measured on the default local model and two cores.
 const REFERENCE_SECONDS: f64 = 158.0;
 const REFERENCE_TOKENS: f64 = 4_725.0;
 
