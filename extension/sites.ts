@@ -42,8 +42,12 @@ async function register(): Promise<void> {
   const registered = await chrome.scripting.getRegisteredContentScripts({ ids: [SCRIPT_ID] });
   if (String(registered[0]?.matches?.toSorted() ?? "") === String(matches.toSorted())) return;
   if (registered.length > 0) await chrome.scripting.unregisterContentScripts({ ids: [SCRIPT_ID] });
-  if (matches.length > 0)
-    await chrome.scripting.registerContentScripts([{ id: SCRIPT_ID, js: ["content.js"], matches }]);
+  if (matches.length === 0) return;
+  await chrome.scripting.registerContentScripts([{ id: SCRIPT_ID, js: ["content.js"], matches }]);
+  // A registration reaches only later pages, and an update drops it. A sleeping tab is not waited for.
+  for (const { id: tabId } of await chrome.tabs.query({ url: matches }))
+    if (tabId !== undefined)
+      chrome.scripting.executeScript({ target: { tabId }, files: ["content.js"] }).catch(() => {});
 }
 
 let last: Promise<void> = Promise.resolve();

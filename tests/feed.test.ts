@@ -242,4 +242,13 @@ describe("in a feed", () => {
     await page.evaluate(() => dispatchEvent(new Event("focus")));
     await noBadge(page);
   });
+
+  test("a tab that was open before its site was switched on needs no reload", async () => {
+    const first = await world.feed(post(1, BLEACH), LIBRARY);
+    await world.driver.switchSite(world.site.url, false);
+    const page = await world.driver.open(first.url());
+    assert.equal(await page.$("[data-crucible]"), null);
+    await world.driver.switchSite(world.site.url, true);
+    await world.badge(page, "Rated false");
+  });
 });

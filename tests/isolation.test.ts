@@ -149,7 +149,6 @@ describe("when Firefox has taken a site's permission back", () => {
     await press(asking, "Allow this site");
     await shows(asking, "Done");
     await page.bringToFront();
-    await page.reload();
     await world.badge(page, "Rated false");
   });
 });
