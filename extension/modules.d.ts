@@ -43,10 +43,10 @@ declare module "*/inference-relaxed.js" {
   } from "*/inference.js";
 }
 
-declare module "*/ui.js" {
+declare module "*ui.js" {
   export default function init(): Promise<unknown>;
   export function installText(english: string, own: string): void;
-  export function mount(popup: boolean): void;
+  export function mount(): void;
 }
 
 declare module "*.css" {

@@ -1,4 +1,4 @@
-//! What the pages ask of their TypeScript host (`extension/app.ts`), and through it of the engine.
+//! What the pages ask of their TypeScript host (`extension/page-host.ts`), and through it of the engine.
 
 use js_sys::Promise;
 use messages::app::Store;

@@ -38,11 +38,17 @@ pub(crate) fn go(route: &str) {
     let _ = window().location().set_hash(&format!("/{route}"));
 }
 
-fn page(route: &str, popup: bool, study: studies::Current) -> AnyView {
-    let (name, argument) = route.split_once('/').unwrap_or((route, ""));
-    let argument = js_sys::decode_uri_component(argument).map(String::from).unwrap_or_default();
+/// The pages that the popup has too.
+fn common_page(name: &str, argument: String, popup: bool) -> AnyView {
     match name {
         "report" => view! { <report::ReportPage id=argument popup /> }.into_any(),
+        _ => view! { <sharing::Corrections stale=Trigger::new() /><history::Home typed=argument popup /> }
+            .into_any(),
+    }
+}
+
+fn tab_page(name: &str, argument: String, study: studies::Current) -> AnyView {
+    match name {
         "review" => review::page(argument),
         "welcome" => view! { <welcome::WelcomePage /> }.into_any(),
         "allow" => view! { <allow::AllowSite site=argument /> }.into_any(),
@@ -61,9 +67,8 @@ fn page(route: &str, popup: bool, study: studies::Current) -> AnyView {
         "study" => studies::page(study, argument),
         "what-if" => view! { <h1>{t!("nav_what_if")}</h1><what_if::WhatIf measured=None /> }.into_any(),
         "method" => view! { <h1>{t!("method_page")}</h1><method::Method /> }.into_any(),
-        "settings" | "" if !popup => view! { <settings::SettingsPage /> }.into_any(),
-        _ => view! { <sharing::Corrections stale=Trigger::new() /><history::Home typed=argument popup /> }
-            .into_any(),
+        "settings" | "" => view! { <settings::SettingsPage /> }.into_any(),
+        _ => common_page(name, argument, false),
     }
 }
 
@@ -73,8 +78,15 @@ pub fn install_text(english: &str, own: &str) -> Result<(), JsError> {
     Ok(messages::text::install(english, own)?)
 }
 
-#[wasm_bindgen]
-pub fn mount(popup: bool) {
+pub fn mount_in_tab() {
+    mount(false, tab_page);
+}
+
+pub fn mount_in_popup() {
+    mount(true, |name, argument, _| common_page(name, argument, true));
+}
+
+fn mount(popup: bool, page: fn(&str, String, studies::Current) -> AnyView) {
     console_error_panic_hook::set_once();
     mount_to_body(move || {
         let (current, study) = (RwSignal::new(route()), studies::Current::load());
@@ -86,6 +98,11 @@ pub fn mount(popup: bool) {
         });
         navigation::retitle();
         let link = move |route, label| navigation::link(current, popup, route, label);
+        let shown = move || {
+            let route = current.get();
+            let (name, argument) = route.split_once('/').unwrap_or((&route, ""));
+            page(name, js_sys::decode_uri_component(argument).map(String::from).unwrap_or_default(), study)
+        };
         view! {
             <div class="theme">
                 <nav>
@@ -97,7 +114,7 @@ pub fn mount(popup: bool) {
                 </nav>
                 <main tabindex="-1">
                     {move || studies::banner(study, popup).filter(|_| !current.read().starts_with("study"))}
-                    {move || page(&current.get(), popup, study)}
+                    {shown}
                 </main>
             </div>
         }

@@ -68,8 +68,11 @@ fn compile_wasm() -> Result<PathBuf> {
         }
         Ok(())
     };
-    build(&[])?;
-    MODULES.iter().try_for_each(|name| bind(name, name))?;
+    build(&["--lib", "--example", "pages", "--example", "popup"])?;
+    bind("engine", "engine")?;
+    bind("inference", "inference")?;
+    bind("examples/pages", "ui")?;
+    bind("examples/popup", "popup-ui")?;
     build(&["--features", RELAXED_SIMD, "--example", "relaxed"])?;
     bind("examples/relaxed", "inference-relaxed")?;
     Ok(bound)
@@ -127,7 +130,7 @@ fn assemble(browser: &str, wasm: &Path) -> Result<()> {
     let offscreen = if is_chrome { "offscreen=extension/offscreen.ts" } else { "" };
     bundle(&format!(
         "--format=esm --external:./wasm/* background=extension/background-{browser}.ts app=extension/app.ts \
-         embedder-worker=extension/embedder-worker.ts app=extension/styles/app.css {offscreen}"
+         popup=extension/popup.ts embedder-worker=extension/embedder-worker.ts app=extension/styles/app.css {offscreen}"
     ))?;
     bundle(
         "--format=iife --minify --loader:.css=text content=extension/content/main.ts \

@@ -35,6 +35,8 @@ fn lint() -> Result<()> {
         tools::WASM,
         "--features",
         compile::RELAXED_SIMD,
+        "--lib",
+        "--examples",
         "--",
         "-D",
         "warnings",

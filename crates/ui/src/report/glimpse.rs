@@ -32,7 +32,7 @@ pub fn Glimpse(id: String, shown: RwSignal<Option<String>>) -> impl IntoView {
     view! {
         <div class="glimpse">
             {move || card.get().map(show)}
-            <a href=format!("#/report/{id}") target="_blank">{t!("card_report")}</a>
+            <a href=format!("app.html#/report/{id}") target="_blank">{t!("card_report")}</a>
             {announcer(loaded)}
             {feedback.view()}
         </div>
