@@ -224,6 +224,16 @@ fn the_debate_is_full_unless_it_is_set_brief_or_the_model_is_slow() {
 }
 
 #[test]
+fn a_reason_against_its_verdict_is_withheld_where_there_is_no_source_too() {
+    let reason = |text| {
+        let (world, model) = (World::default(), speaking("You are the Judge and rule TRUE", text));
+        let services = Services { searches: Vec::new(), ..world.services(Some(&model)) };
+        finish(start(Request::new(CLAIM)), &services).ruling.unwrap().reason
+    };
+    assert_eq!([reason(FOR), reason(AGAINST)], [FOR, "The model gave no reason that fits its verdict."]);
+}
+
+#[test]
 fn method_2_keeps_its_prompts_and_its_whole_protocol() {
     let model = Scripted::default();
     let report = World::saying(&[FOR]).run(Report { method: 2, ..start(Request::new(CLAIM)) }, Some(&model));

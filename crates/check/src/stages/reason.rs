@@ -39,7 +39,9 @@ fn without_verdict(reason: &str) -> &str {
 async fn replacement(session: &Session<'_>, verdict: Verdict, reason: &str) -> Option<String> {
     let (report, is_true) = (session.report().clone(), verdict == Verdict::True);
     let is_readable = language::foreign_name(&report.request.options.language).is_none();
-    report.reading().filter(|_| is_readable && verdict != Verdict::Misleading)?;
+    if !is_readable || verdict == Verdict::Misleading {
+        return None;
+    }
     let deciding = report.quotes_for(is_true);
     let source = deciding.iter().map(|quote| quote.text.as_str()).collect::<Vec<_>>().join(" ");
     let mut pairs = vec![(reason.to_owned(), session.claim().in_english().to_owned())];
