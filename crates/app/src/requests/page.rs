@@ -47,6 +47,9 @@ impl App {
         if let Some(report) = self.checks.index_of(&entry).await.filter(|_| lead.doubt.is_none()) {
             card = card.indexed(&report);
         }
+        if !self.studies.has_model() {
+            card.buttons.retain(|button| button.label != messages::t!("card_get_cri"));
+        }
         card.notices.extend(self.libraries.catalog.difference(&lead.key));
         Ok(PageReply::Entry { card: Box::new(card) })
     }

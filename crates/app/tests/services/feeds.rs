@@ -74,6 +74,17 @@ fn a_published_true_wears_no_warning_and_a_joke_is_not_viral() {
 }
 
 #[test]
+fn a_cri_is_offered_only_with_a_model_to_ask() {
+    let world = World::new();
+    import(&world, "False", "2020-01-01");
+    let lead = world.on_page(json!({"kind": "mark", "post": post(CLAIM)}))["mark"]["lead"].take();
+    let buttons = || world.on_page(json!({"kind": "entry", "lead": lead}))["card"]["buttons"].take();
+    assert_eq!(buttons()[0]["label"], "Get its CRI");
+    world.configure(json!({"endpoint": {"url": "", "model": ""}}));
+    assert_eq!(buttons(), json!([]));
+}
+
+#[test]
 fn a_published_verdict_gets_its_cri_with_no_debate_and_loses_it_when_corrected() {
     let world = World::new();
     import(&world, "False", "2020-01-01");
