@@ -17,7 +17,7 @@ use crate::shelf::{Shelf, today};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Add checked claims: JSONL, CSV or a workbook with `id claim`, ClaimReview, or a reply of Google's Fact Check API
+    /// Add checked claims: JSONL, CSV or a workbook with `claim`, ClaimReview, or a reply of Google's Fact Check API
     Import {
         /// A file, `book.xlsx#Sheet`, `-` for stdin, or an address. Importing an address again also drops what it has withdrawn
         file: PathBuf,
