@@ -252,12 +252,14 @@ pub fn reason(report: &Report, verdict: Verdict) -> String {
         _ => "give the fact that decides it",
     };
     let language = in_reader_language(report);
-    // With a deciding sentence at hand, the debate's last word would only lead a small model astray.
+    let is_from_memory = report.method > 2 && report.passages().is_empty() && verdict != Verdict::Misleading;
+    // With a deciding sentence at hand, or no source at all, a small model would echo the debate's last word.
     let (start, deciding) =
         match best_evidence(report, verdict == Verdict::True).filter(|_| report.method > 2) {
             Some(numbers) => {
                 (case(report) + &numbered(report, "Further sources", true), format!(", because of {numbers}"))
             }
+            None if is_from_memory => (case(report), String::new()),
             None => (before_the_judge(report, Hearing::AdvocateFirst), String::new()),
         };
     format!(

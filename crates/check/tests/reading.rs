@@ -228,7 +228,9 @@ fn a_reason_against_its_verdict_is_withheld_where_there_is_no_source_too() {
     let reason = |text| {
         let (world, model) = (World::default(), speaking("You are the Judge and rule TRUE", text));
         let services = Services { searches: Vec::new(), ..world.services(Some(&model)) };
-        finish(start(Request::new(CLAIM)), &services).ruling.unwrap().reason
+        let report = finish(start(Request::new(CLAIM)), &services);
+        assert_eq!(model.asked(&format!("{CLAIM}\"\n\nYou are the Judge and rule")), 1, "it hears no debate");
+        report.ruling.unwrap().reason
     };
     assert_eq!([reason(FOR), reason(AGAINST)], [FOR, "The model gave no reason that fits its verdict."]);
 }
